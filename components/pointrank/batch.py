@@ -1,0 +1,32 @@
+"""The one batch type that every model takes."""
+
+from dataclasses import dataclass, fields
+
+import torch
+from torch import Tensor
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class Batch:
+    """B clouds, each padded to N rows. A cloud's real points come first, in random order; it has at least one."""
+
+    xyz: Tensor
+    """float32 [B, N, 3]: centred, in units of the sample's radius, z up."""
+    features: Tensor
+    """float32 [B, N, F]; F may be 0."""
+    counts: Tensor
+    """int32 [B]: the number of real points in each cloud."""
+    labels: Tensor
+    """int64 [B, N]: `UNLABELLED` for padding and for points without a class."""
+    category: Tensor
+    """int64 [B]: a shape's category; 0 in scenes."""
+
+    @property
+    def mask(self) -> Tensor:
+        """bool [B, N]: true for real points."""
+        return torch.arange(self.xyz.shape[1], device=self.xyz.device) < self.counts[:, None]
+
+    def to(self, device: torch.device | str) -> "Batch":
+        return Batch(*(getattr(self, field.name).to(device, non_blocking=True) for field in fields(self)))

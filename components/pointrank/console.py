@@ -1,0 +1,49 @@
+"""What the user sees while a command works: notes, tables and progress."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+
+PLAIN_PROGRESS_EVERY_S = 15.0
+
+# Names come from users, so nothing printed is read as markup.
+_console = Console(markup=False, highlight=False, emoji=False)
+
+
+def say(message: str) -> None:
+    """Print a line, unwrapped, so that paths and commands can be copied."""
+    _console.print(message, soft_wrap=True)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    _console.print(table, width=None if _console.is_terminal else 1000, crop=False)
+
+
+@contextmanager
+def progress(label: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+    """Yield `advance(amount)`, which drives a bar with the time left, or plain lines when not on a terminal."""
+    if sys.stdout.isatty():
+        with Progress(console=_console, transient=True) as bar:
+            task = bar.add_task(label.replace("[", r"\["), total=total, completed=done)
+            yield lambda amount: bar.advance(task, amount)
+        return
+    start = shown = time.monotonic()
+    gained = 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal gained, shown
+        gained += amount
+        if gained and (now := time.monotonic()) - shown >= PLAIN_PROGRESS_EVERY_S:
+            shown, left = now, (now - start) * max(total - done - gained, 0) / gained
+            say(f"{label}: {(done + gained) / total:.0%}, {timedelta(seconds=round(left))} left")
+
+    yield advance

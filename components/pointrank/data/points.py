@@ -1,0 +1,28 @@
+"""Points held in memory."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+ATTRIBUTE_WIDTHS = {"rgb": 3, "normals": 3, "intensity": 1, "returns": 2}
+
+
+@dataclass(frozen=True)
+class Points:
+    xyz: np.ndarray
+    """float64 [n, 3], finite, in metres."""
+    labels: np.ndarray
+    """int16 [n]: the class index, or -1 for none."""
+    index: np.ndarray
+    """int64 [n]: each point's row in its source."""
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    """float32 [n, width], where the source has them: `rgb` and `intensity` in 0..1, unit `normals`, and `returns`
+    as the return's number and the pulse's count of returns."""
+
+    def __len__(self) -> int:
+        return len(self.xyz)
+
+    def take(self, rows: np.ndarray) -> "Points":
+        """The points at these row numbers."""
+        attributes = {name: values.take(rows, axis=0) for name, values in self.attributes.items()}
+        return Points(self.xyz.take(rows, axis=0), self.labels.take(rows), self.index.take(rows), attributes)

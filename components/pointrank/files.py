@@ -1,0 +1,36 @@
+"""Where pointrank keeps its files, and how it writes them whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_root() -> Path:
+    """The folder for everything that can be rebuilt; `POINTRANK_CACHE` moves it."""
+    return Path(os.environ.get("POINTRANK_CACHE") or platformdirs.user_cache_dir("pointrank")).expanduser().absolute()
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a scratch path beside `target`, and move it there if the block succeeds.
+
+    The block makes a file or a folder at that path. A file replaces an older one; a folder needs a free name.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield scratch
+        if scratch.is_file():
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())
+        scratch.replace(target)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch, ignore_errors=True)
+        else:
+            scratch.unlink(missing_ok=True)
