@@ -1,0 +1,62 @@
+"""A network's input channels: the features that were asked for, then context derived from the coordinates."""
+
+import numpy as np
+from scipy import ndimage
+
+from pointrank.data.points import ATTRIBUTE_WIDTHS, Points
+from pointrank.sampling.spec import SampleSpec
+
+TERRAIN_CELL = 1.0
+TERRAIN_WINDOWS = (3, 9, 25)
+TERRAIN_MAX_CELLS = 512
+CONTEXT_WIDTHS = {"none": 0, "terrain": len(TERRAIN_WINDOWS) + 3, "room": 4, "room_xyz": 3, "xyz": 3}
+
+
+def input_width(spec: SampleSpec) -> int:
+    return sum(ATTRIBUTE_WIDTHS[name] for name in spec.features) + CONTEXT_WIDTHS[spec.context]
+
+
+def feature(name: str, points: Points, rows: np.ndarray) -> np.ndarray:
+    """One feature in -1..1. Zero stands for "not recorded"."""
+    if name not in points.attributes:
+        return np.zeros((len(rows), ATTRIBUTE_WIDTHS[name]), np.float32)
+    values = points.attributes[name].take(rows, axis=0)
+    if name == "returns":  # sensors record different numbers of returns, but all tell a pulse's first and last
+        values = np.stack([values[:, 0] <= 1, values[:, 0] >= values[:, 1]], axis=1).astype(np.float32)
+    return values if name == "normals" else 2 * values - 1
+
+
+def terrain(xyz: np.ndarray) -> np.ndarray:
+    """Each point's depth under its cell's top, and its height over the ground as estimated at several scales.
+
+    An estimate is a morphological opening of the lowest points: it follows slopes, and removes whatever is narrower
+    than its window.
+    """
+    x, y, z = np.ascontiguousarray(xyz.T)
+    x, y = x - x.min(), y - y.min()
+    side = max(TERRAIN_CELL, x.max() / TERRAIN_MAX_CELLS, y.max() / TERRAIN_MAX_CELLS)
+    row, column = (x / side).astype(np.intp), (y / side).astype(np.intp)
+    shape = (row.max() + 1, column.max() + 1)
+    cell = row * shape[1] + column
+    low, top = np.full(shape, np.inf, z.dtype), np.full(shape, -np.inf, z.dtype)
+    np.minimum.at(low.reshape(-1), cell, z)
+    np.maximum.at(top.reshape(-1), cell, z)
+    surfaces = [top, low]
+    for window in TERRAIN_WINDOWS:
+        eroded = ndimage.minimum_filter(low, window, mode="nearest")
+        surfaces.append(ndimage.maximum_filter(np.where(np.isfinite(low), eroded, -np.inf), window, mode="nearest"))
+    surfaces.append(eroded)
+    return _compress(np.abs(z[:, None] - np.stack(surfaces, axis=-1).reshape(-1, len(surfaces)).take(cell, axis=0)))
+
+
+def room(xyz: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """Each point's height, and its distances to the floor, the ceiling and the nearest side of the room's box."""
+    below, above = np.abs(xyz - lower), np.abs(upper - xyz)
+    side = np.minimum(np.minimum(below[:, 0], above[:, 0]), np.minimum(below[:, 1], above[:, 1]))
+    distances = np.stack([below[:, 2], above[:, 2], side], axis=1)
+    return np.column_stack([np.minimum(below[:, 2], 6) - 1.5, _compress(5 * distances)])
+
+
+def _compress(metres: np.ndarray) -> np.ndarray:
+    """Keep centimetres visible beside tens of metres."""
+    return np.log1p(8 * metres) / 2 - 1
