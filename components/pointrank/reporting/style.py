@@ -1,0 +1,75 @@
+"""The look that every figure shares."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, without their faint yellow, then three of Paul Tol's. Both sets are colour-blind-safe.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255", "#555555")
+MARKERS = "osD^vPX"
+DASHES = ("-", "--", ":", "-.")
+INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ec"
+WIDTH = 8.0  # inches; the page's column
+
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": MUTED,
+    "axes.formatter.use_mathtext": False,
+    "axes.grid": True,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.7,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titley": 1.0,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "sans-serif"],
+    "font.size": 9,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pointrank",
+    "text.color": INK,
+    "text.parse_math": False,  # names come from users, and may hold dollar signs
+    "text.usetex": False,
+    "xtick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.color": MUTED,
+    "ytick.labelcolor": INK,
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The context in which figures are drawn and saved. `@styled()` decorates a function that draws one."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser finds those letters in its own fonts
+        yield
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    """An empty figure that needs no display and no closing."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def series(index: int) -> dict[str, Any]:
+    """Keywords for `Axes.plot` that tell the `index`-th line from the others, also in grey."""
+    dash = DASHES[index // len(PALETTE) % len(DASHES)]
+    return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)], "linestyle": dash}
+
+
+def shorten(name: str, length: int = 40) -> str:
+    """A name cut in the middle to fit a figure; tables give it whole."""
+    name = " ".join(name.split())
+    return name if len(name) <= length else f"{name[: length // 2]}…{name[-(length // 2 - 1) :]}"
