@@ -1,3 +1,26 @@
 """Train, track, tune and rank point-cloud segmentation models."""
 
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pointrank.inference.classifier import Classifier
+    from pointrank.tracking import Outcome
+
 __version__ = "0.1.0"
+__all__ = ["load", "run"]
+
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+
+
+def run(command: str, /, **options: Any) -> "Outcome":
+    """Do what `pointrank <command>` does: `run("train", data="tiles/", epochs=5)`."""
+    from pointrank.config import COMMANDS
+    from pointrank.errors import InputError
+
+    if command not in COMMANDS:
+        raise InputError(f"Unknown command {command}. Choose from {', '.join(COMMANDS)}.")
+    parsed = COMMANDS[command].parse(options)
+    module = "import_results" if command == "import" else command
+    return importlib.import_module(f"pointrank.workflows.{module}").run(parsed)

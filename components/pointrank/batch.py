@@ -30,3 +30,7 @@ class Batch:
 
     def to(self, device: torch.device | str) -> "Batch":
         return Batch(*(getattr(self, field.name).to(device, non_blocking=True) for field in fields(self)))
+
+    def pinned(self) -> "Batch":
+        """A copy in page-locked memory, from which a GPU reads while it works."""
+        return Batch(*(getattr(self, field.name).pin_memory() for field in fields(self)))

@@ -1,0 +1,184 @@
+"""Train one model: epochs, the choice of the best one on validation data, and its final scores."""
+
+import csv
+import json
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from pointrank.console import progress as progress_bar
+from pointrank.console import say
+from pointrank.data import Corpus
+from pointrank.errors import OutOfMemoryError
+from pointrank.files import atomic
+from pointrank.inference.card import Card
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.scoring import score
+from pointrank.models import build_model
+from pointrank.models.runtime import pick_device
+from pointrank.sampling.draws import class_weights
+from pointrank.training.epochs import Epochs
+from pointrank.training.recipe import Recipe
+from pointrank.training.resources import Monitor, Row
+from pointrank.training.schedule import epoch_rates
+from pointrank.training.state import Progress, StateFolder
+from pointrank.training.step import Stepper
+
+SUMMARY_FORMAT = 1
+PHASES = ("time/train_s", "time/val_s", "time/test_s")
+
+Listener = Callable[[Row], None]
+
+
+def fit(
+    corpus: Corpus,
+    recipe: Recipe,
+    folder: Path,
+    device: str = "auto",
+    on_epoch: Listener = lambda row: None,
+    on_resources: Listener = lambda row: None,
+) -> Row:
+    """Train in `folder`, going on from its last finished epoch, and return the summary.
+
+    `on_epoch` gets each row of history.csv once that epoch is safely on disk, and may raise to stop the run.
+    `on_resources` gets each row of resources.csv, from another thread.
+    """
+    with _memory_explained(recipe):
+        where, state, artifacts = pick_device(device), StateFolder(folder / "state"), folder / "artifacts"
+        torch.manual_seed(recipe.seed)
+        network = build_model(recipe.model, recipe.spec).to(where)
+        stepper = _stepper(network, corpus, recipe, where)
+        epochs = Epochs(corpus, recipe, stepper, where)
+        progress, tensors = state.load()
+        if tensors:
+            stepper.restore(tensors)
+            say(f"Going on after epoch {len(progress.history)}.")
+        with _timed(took := {}, "compile"):
+            epochs.warm_up()
+        progress.compile_s += took["compile"]
+
+        done, total = len(progress.history), recipe.epochs
+        with (
+            Monitor(where, progress.trace, on_resources) as monitor,
+            progress_bar(recipe.model, total * recipe.steps, done * recipe.steps) as advance,
+        ):
+            for monitor.epoch in range(done + 1, total + 1):
+                row = _run_epoch(epochs, recipe, progress, advance)
+                state.save(progress, stepper.state(), network.state_dict())
+                _write_tables(artifacts, progress)
+                say(_describe(row, total))
+                on_epoch(row)
+        _write_tables(artifacts, progress)
+
+        network.load_state_dict(state.best_weights(progress))
+        classifier = Classifier(_card(corpus, recipe), network, where)
+        classifier.save(artifacts / "model")
+        summary = _training_summary(network, progress) | monitor.summary()
+        with _timed(summary, "time/final_s"):
+            summary |= _final_scores(classifier, corpus, folder / "evidence.npz")
+        with atomic(artifacts / "summary.json") as scratch:
+            scratch.write_text(json.dumps(summary, indent=1), encoding="utf-8")
+        return summary
+
+
+def _stepper(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device) -> Stepper:
+    protocol = recipe.protocol
+    weights = torch.from_numpy(class_weights(corpus.split("train"), protocol.weight_power)).float()
+    return Stepper(
+        network,
+        recipe.spec,
+        device,
+        class_weights=weights if protocol.weight_power else None,
+        smoothing=protocol.smoothing,
+        weight_decay=protocol.weight_decay,
+        steps=recipe.epochs * recipe.steps,
+    )
+
+
+def _run_epoch(epochs: Epochs, recipe: Recipe, progress: Progress, advance: Callable[[float], None]) -> Row:
+    history = progress.history
+    rates = epoch_rates(recipe.protocol, recipe.steps, [row["val/loss"] for row in history])
+    row: Row = {"epoch": len(history) + 1, "rate": statistics.fmean(rates)}
+    with _timed(row, "time/train_s"):
+        scores, step_ms = epochs.train(len(history) + 1, rates, advance)
+    for split in ("val", "test"):
+        with _timed(row, f"time/{split}_s"):
+            scores |= epochs.evaluate(split)
+    row["time/elapsed_s"] = (history[-1]["time/elapsed_s"] if history else 0) + sum(row[phase] for phase in PHASES)
+    history.append(row | scores)
+    progress.step_ms.append(step_ms)
+    return history[-1]
+
+
+def _describe(row: Row, epochs: int) -> str:
+    scores = "  ".join(f"{split} {row[f'{split}/miou']:.3f}" for split in ("train", "val") if f"{split}/miou" in row)
+    return f"epoch {row['epoch']}/{epochs}  loss {row['train/loss']:.3f}  mIoU {scores}  {row['time/elapsed_s']:.0f} s"
+
+
+def _card(corpus: Corpus, recipe: Recipe) -> Card:
+    return Card(
+        model=recipe.model,
+        spec=recipe.spec,
+        sample=recipe.sample,
+        classes=corpus.classes,
+        codes=corpus.codes,
+        categories=corpus.categories,
+        trained_on=tuple(sorted({cloud.fingerprint for clouds in corpus.split("train").values() for cloud in clouds})),
+    )
+
+
+def _training_summary(network: torch.nn.Module, progress: Progress) -> Row:
+    history = progress.history
+    return {
+        "format": SUMMARY_FORMAT,
+        "parameters": sum(parameter.numel() for parameter in network.parameters()),
+        "epochs": len(history),
+        "best_epoch": progress.best["epoch"],
+        "time/total_s": history[-1]["time/elapsed_s"],
+        "time/best_s": progress.best["time/elapsed_s"],
+        "time/step_ms": statistics.median(progress.step_ms),
+        "time/compile_s": progress.compile_s,
+    } | {phase: sum(row[phase] for row in history) for phase in PHASES}
+
+
+def _final_scores(classifier: Classifier, corpus: Corpus, evidence: Path) -> Row:
+    """Scores over every labelled point. The pictures show the test split, or validation where there is none."""
+    results = [score(classifier, corpus, split) for split in ("val", "test") if corpus.split(split)]
+    xyz, truth, predicted = results[-1].picture
+    with atomic(evidence) as scratch, scratch.open("wb") as file:
+        np.savez(file, confusion=results[-1].tally.confusion(), xyz=xyz, truth=truth, predicted=predicted)
+    return {key: value for result in results for key, value in result.tally.metrics().items()}
+
+
+def _write_tables(artifacts: Path, progress: Progress) -> None:
+    for name, rows in (("history.csv", progress.history), ("resources.csv", list(progress.trace.rows))):
+        with atomic(artifacts / name) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list({key: None for row in rows for key in row}))
+            writer.writeheader()
+            writer.writerows(rows)
+
+
+@contextmanager
+def _timed(row: Row, key: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    row[key] = time.perf_counter() - start
+
+
+@contextmanager
+def _memory_explained(recipe: Recipe) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # torch's CPU allocator raises a plain RuntimeError
+        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "DefaultCPUAllocator" not in str(error):
+            raise
+        raise OutOfMemoryError(
+            f"{recipe.model} ran out of memory with {recipe.protocol.batch_size} samples of"
+            f" {recipe.sample.points:,} points a step. Lower --batch-size or --points."
+        ) from None

@@ -1,0 +1,130 @@
+"""The settings of each preset for each kind of scene. Options override them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pointrank.sampling.augment import Augmentation
+from pointrank.sampling.spec import Context, Sampler
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How a network is optimised and watched."""
+
+    epochs: int
+    steps: int | None
+    """Steps in an epoch; None is one pass over the training data."""
+    batch_size: int
+    rate: float
+    schedule: Literal["cosine", "exponential", "plateau"]
+    augmentation: Augmentation
+    scored_samples: int | None
+    """Fixed samples scored each epoch, for each dataset or shape category; None covers the whole split."""
+    weight_decay: float = 0.0
+    smoothing: float = 0.0
+    weight_power: float = 0.0
+    """Classes are weighted by their inverse frequency to this power."""
+    balance: float = 0.0
+    """The share of training samples that are centred on a class chosen in favour of the rare ones."""
+
+
+@dataclass(frozen=True)
+class Preset:
+    protocol: Protocol
+    sampler: Sampler
+    radius: float
+    points: int
+    context: Context
+
+
+_AERIAL = Protocol(
+    epochs=12,
+    steps=100,
+    batch_size=4,
+    rate=0.01,
+    schedule="cosine",
+    augmentation=Augmentation(
+        rotate=True, mirror=True, stretch=0.15, noise=0.1, vary_noise=True, sparse=0.4, forget=0.3
+    ),
+    scored_samples=8,
+    weight_decay=0.01,
+    smoothing=0.05,
+    weight_power=0.5,
+    balance=0.5,
+)
+_INDOOR = replace(
+    _AERIAL,
+    augmentation=Augmentation(rotate=True, mirror=True, stretch=0.1, noise=0.005, vary_noise=True, forget=0.1),
+    scored_samples=24,
+)
+_SHAPES = replace(
+    _AERIAL,
+    epochs=10,
+    steps=40,
+    batch_size=8,
+    augmentation=Augmentation(stretch=0.1, noise=0.01, vary_noise=True, forget=0.1),
+    scored_samples=16,
+    weight_power=0.0,
+)
+_STANDARD_RATE = 0.004
+
+# The evaluation paper gives neither the rate nor its decay; these are the defaults of the framework that it used.
+_EVALUATION_PAPER = Protocol(
+    epochs=200,
+    steps=None,
+    batch_size=16,
+    rate=0.001,
+    schedule="exponential",
+    augmentation=Augmentation(noise=0.01),
+    scored_samples=None,
+)
+_SAMPLING_PAPER = Protocol(
+    epochs=100,
+    steps=42,  # 500 samples in batches of 12
+    batch_size=12,
+    rate=0.01,
+    schedule="plateau",
+    augmentation=Augmentation(rotate=True, noise=0.5, drop=0.9),
+    scored_samples=48,
+    weight_power=1.0,
+)
+
+PRESETS = {
+    ("quick", "aerial"): Preset(_AERIAL, "radius", 25.0, 4096, "terrain"),
+    ("quick", "indoor"): Preset(_INDOOR, "block", 1.0, 2048, "room"),
+    ("quick", "shapes"): Preset(_SHAPES, "shape", 1.0, 1024, "xyz"),
+    ("standard", "aerial"): Preset(
+        replace(_AERIAL, epochs=100, steps=200, batch_size=8, rate=_STANDARD_RATE, scored_samples=32),
+        "radius",
+        36.0,
+        16384,
+        "terrain",
+    ),
+    ("standard", "indoor"): Preset(
+        replace(_INDOOR, epochs=100, steps=300, batch_size=8, rate=_STANDARD_RATE, scored_samples=128),
+        "block",
+        1.5,
+        16384,
+        "room",
+    ),
+    ("standard", "shapes"): Preset(
+        replace(_SHAPES, epochs=150, steps=None, batch_size=16, rate=_STANDARD_RATE, scored_samples=None),
+        "shape",
+        1.0,
+        2048,
+        "xyz",
+    ),
+    ("paper", "aerial"): Preset(_SAMPLING_PAPER, "radius", 50.0, 65536, "none"),
+    ("paper", "indoor"): Preset(
+        replace(_EVALUATION_PAPER, augmentation=Augmentation(rotate=True), weight_power=0.5),
+        "block",
+        0.5,
+        4096,
+        "room_xyz",
+    ),
+    ("paper", "shapes"): Preset(_EVALUATION_PAPER, "shape", 1.0, 2048, "none"),
+}
+
+PAPER_DENSITY_RADIUS = 30.0
+PAPER_DENSITY = 2.0
+SPHERE_RADIUS = 2.0

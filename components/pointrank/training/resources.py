@@ -1,0 +1,118 @@
+"""The hardware, and this process's memory over time."""
+
+import platform
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import TracebackType
+
+import psutil
+import pynvml
+import torch
+
+MB = 2**20
+POLL_S = 0.2
+ROWS_PER_DOUBLING = 300
+"""Rows come once a second at first and then ever more rarely, so a week-long trace stays a few thousand rows."""
+
+Row = dict[str, float]
+
+
+def hardware(device: torch.device | str) -> dict[str, str]:
+    """What time and memory were measured on. Runs that differ in it are not compared on either."""
+    device = torch.device(device)
+    if device.type == "cuda":
+        return {"name": torch.cuda.get_device_name(device), "memory": "gpu"}
+    gigabytes = psutil.virtual_memory().total / 2**30
+    return {"name": f"{_processor()}, {torch.get_num_threads()} threads, {gigabytes:.0f} GB", "memory": "host"}
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")  # on Linux, platform.processor() gives only the architecture
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor() or platform.machine()
+
+
+@dataclass
+class Trace:
+    """The memory term's running totals, and the rows of resources.csv."""
+
+    rows: list[Row] = field(default_factory=list)
+    mb_seconds: float = 0.0
+    seconds: float = 0.0
+    peak_mb: float = 0.0
+
+
+class Monitor:
+    """While entered, a thread adds to `trace`. The memory term is GPU memory on a GPU, and host memory otherwise."""
+
+    def __init__(self, device: torch.device, trace: Trace, on_row: Callable[[Row], None]) -> None:
+        self.trace, self.epoch = trace, 0
+        self._device, self._on_row, self._process = device, on_row, psutil.Process()
+        self._gpu = device.type == "cuda"
+        self._handle = _nvml_handle(device) if self._gpu else None
+        total = torch.cuda.get_device_properties(device).total_memory if self._gpu else psutil.virtual_memory().total
+        self._total_mb = total / MB
+        self._stop, self._thread = threading.Event(), threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> "Monitor":
+        if self._gpu:
+            torch.cuda.reset_peak_memory_stats(self._device)
+        self._thread.start()
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._stop.set()
+        self._thread.join()
+
+    def summary(self) -> Row:
+        mean, peak = self.trace.mb_seconds / self.trace.seconds, self.trace.peak_mb
+        return {
+            "memory/mean_mb": mean,
+            "memory/peak_mb": peak,
+            "memory/mean_pct": 100 * mean / self._total_mb,
+            "memory/peak_pct": 100 * peak / self._total_mb,
+        }
+
+    def _watch(self) -> None:
+        trace, last, stopped = self.trace, time.perf_counter(), False
+        while not stopped:
+            stopped = self._stop.wait(POLL_S)
+            now, reading = time.perf_counter(), self._read()
+            used = reading["gpu_process_mb" if self._gpu else "host_mb"]
+            reserved = torch.cuda.max_memory_reserved(self._device) / MB if self._gpu else 0
+            trace.peak_mb = max(trace.peak_mb, used, reserved)
+            trace.mb_seconds += used * (now - last)
+            trace.seconds += now - last
+            last, gap = now, max(1, trace.seconds / ROWS_PER_DOUBLING)
+            if stopped or not trace.rows or trace.seconds >= trace.rows[-1]["time_s"] + gap:
+                row = {"time_s": trace.seconds, "epoch": self.epoch, "memory_pct": 100 * used / self._total_mb}
+                trace.rows.append(row | reading)
+                self._on_row(trace.rows[-1])
+
+    def _read(self) -> Row:
+        reading = {"host_mb": self._process.memory_info().rss / MB}
+        if self._gpu:
+            reading["gpu_process_mb"] = (self._nvml_bytes() or torch.cuda.memory_reserved(self._device)) / MB
+            reading["gpu_allocated_mb"] = torch.cuda.memory_allocated(self._device) / MB
+        return reading
+
+    def _nvml_bytes(self) -> int:
+        """What the driver counts for this process; 0 where it cannot say, as in containers and on Windows."""
+        try:
+            processes = pynvml.nvmlDeviceGetComputeRunningProcesses(self._handle) if self._handle else []
+        except pynvml.NVMLError:
+            return 0
+        return sum(process.usedGpuMemory or 0 for process in processes if process.pid == self._process.pid)
+
+
+def _nvml_handle(device: torch.device) -> object | None:
+    """NVML numbers devices differently from CUDA, so they are matched by UUID."""
+    try:
+        pynvml.nvmlInit()
+        return pynvml.nvmlDeviceGetHandleByUUID(f"GPU-{torch.cuda.get_device_properties(device).uuid}")
+    except pynvml.NVMLError:
+        return None
