@@ -1,0 +1,106 @@
+"""The layers that the networks share. They work on flat rows; `mask` marks the real ones, or is None if all are."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pointrank.ops import Clouds
+from pointrank.ops.dense import covariance, linear, linear_max
+from pointrank.ops.norm import affine, batch_norm, count_rows, track
+
+
+class Joined(NamedTuple):
+    """More input channels, held on fewer rows. A layer multiplies them first, and spreads only the product."""
+
+    features: Tensor
+    spread: Callable[[Tensor], Tensor]
+    """A linear map to the layer's rows, such as a gather, a broadcast or an interpolation."""
+
+
+class Linear(nn.Linear):
+    """`nn.Linear` for rows [R, I], through the fastest product."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return linear(x, self.weight, self.bias)
+
+
+class Norm(nn.Module):
+    """Batch norm that never sees padding, then a leaky ReLU: slope 0 is a ReLU, and slope 1 is none."""
+
+    running_mean: Tensor
+    running_var: Tensor
+
+    def __init__(self, channels: int, slope: float) -> None:
+        super().__init__()
+        self.slope = slope
+        self.weight: Tensor = nn.Parameter(torch.ones(channels))
+        self.bias: Tensor = nn.Parameter(torch.zeros(channels))
+        self.register_buffer("running_mean", torch.zeros(channels))
+        self.register_buffer("running_var", torch.ones(channels))
+
+    def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
+        return batch_norm(x, mask, self, self.slope)
+
+
+class Dense(nn.Module):
+    """A linear layer, batch norm and a leaky ReLU. The linear layer has no bias, which the norm would remove."""
+
+    def __init__(self, inputs: int, outputs: int, slope: float) -> None:
+        super().__init__()
+        self.linear = Linear(inputs, outputs, bias=False)
+        self.norm = Norm(outputs, slope)
+
+    def forward(self, x: Tensor, mask: Tensor | None, joined: Joined | None = None) -> Tensor:
+        if joined is not None:
+            near, far = self.linear.weight.split([x.shape[1], joined.features.shape[1]], 1)
+            return self.norm(linear(x, near).add_(joined.spread(linear(joined.features, far))), mask)
+        if self.training or mask is not None:
+            return self.norm(self.linear(x), mask)
+        return linear(x, *self.folded(x, mask), self.norm.slope)
+
+    def max(self, x: Tensor, groups: Clouds) -> Tensor:
+        """The layer's maximum over each group of rows. Only the winning rows enter the backward pass."""
+        weight, bias = self.folded(x, groups.mask)
+        return functional.leaky_relu(linear_max(x, weight, groups) + bias, self.norm.slope)
+
+    def folded(self, x: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        """One weight and bias that do the work of the linear layer and the norm on these rows.
+
+        The output's statistics follow from the input's covariance, so the output itself need not be made.
+        """
+        weight, mean, variance = self.linear.weight, self.norm.running_mean, self.norm.running_var
+        if self.training:
+            with torch.autocast("cuda", enabled=False):
+                centre, spread = covariance(x, mask)
+                variance = (weight @ spread * weight).sum(1).clamp(min=0)
+                mean, variance = track(self.norm, weight @ centre, variance, count_rows(x, mask))
+        scale, shift = affine(self.norm, mean, variance)
+        return weight * scale[:, None], shift
+
+
+class Stack(nn.Module):
+    """`Dense` layers through these widths. The first width counts the joined channels too."""
+
+    def __init__(self, widths: Sequence[int], slope: float) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(Dense(inputs, outputs, slope) for inputs, outputs in pairwise(widths))
+
+    def forward(self, x: Tensor, mask: Tensor | None, joined: Joined | None = None) -> Tensor:
+        for layer in self.layers:
+            x, joined = layer(x, mask, joined), None
+        return x
+
+
+class PooledStack(Stack):
+    """A stack of at least two layers, then each channel's maximum over each group of rows."""
+
+    def __init__(self, widths: Sequence[int], slope: float) -> None:
+        super().__init__(widths[:-1], slope)
+        self.last = Dense(widths[-2], widths[-1], slope)
+
+    def pool(self, x: Tensor, groups: Clouds, joined: Joined | None = None) -> Tensor:
+        return self.last.max(self(x, groups.mask, joined), groups)

@@ -1,0 +1,85 @@
+"""From an encoder's levels back to every point, and on to logits."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pointrank import ops
+from pointrank.models.blocks import Dense, Joined, Linear, Stack
+from pointrank.models.spec import ModelSpec
+
+
+class Level(NamedTuple):
+    """The features [P, C] of some clouds' points."""
+
+    features: Tensor
+    clouds: ops.Clouds
+
+
+class Decoder(nn.Module):
+    """At each level: interpolate the coarser one from its k nearest points, join the skip, and apply a stack."""
+
+    def __init__(self, stacks: Sequence[Sequence[int]], slope: float, k: int) -> None:
+        """`stacks` are widths, coarsest first; each starts with the joined width."""
+        super().__init__()
+        self.k = k
+        self.stacks = nn.ModuleList(Stack(widths, slope) for widths in stacks)
+
+    def forward(self, levels: Sequence[Level]) -> Tensor:
+        """`levels` are finest first, one more than there are stacks. Returns the finest level's features."""
+        x, coarse = levels[-1]
+        for stack, (skip, fine) in zip(self.stacks, reversed(levels[:-1]), strict=True):
+            spread = partial(ops.interpolate, source=coarse, queries=fine, k=self.k)
+            x, coarse = stack(skip, fine.mask, Joined(x, spread)), fine
+        return x
+
+
+class Head(nn.Module):
+    """A stack, dropout and a linear layer to logits [B, N, C]. The first width counts the context too."""
+
+    def __init__(self, widths: Sequence[int], classes: int, slope: float, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.stack = Stack(widths, slope)
+        self.dropout = nn.Dropout(dropout)
+        self.logits = Linear(widths[-1], classes)
+
+    def forward(self, x: Tensor, clouds: ops.Clouds, context: Tensor | None = None) -> Tensor:
+        """`context` [B, K] is joined to each point of its cloud."""
+        joined = None if context is None else Joined(context, partial(ops.broadcast, clouds=clouds))
+        return clouds.unpack(self.logits(self.dropout(self.stack(x, clouds.mask, joined))))
+
+
+def category_code(category: Tensor, spec: ModelSpec) -> Tensor | None:
+    """A shape's category, one-hot [B, len(spec.parts)], as a head's context; None in scenes."""
+    if not spec.parts:
+        return None
+    return (category[:, None] == torch.arange(len(spec.parts), device=category.device)).float()
+
+
+class PartHead(nn.Module):
+    """Logits [B, N, C] for shapes, from a hidden layer and a classifier of each category's own."""
+
+    slots: Tensor
+
+    def __init__(self, width: int, spec: ModelSpec, slope: float) -> None:
+        super().__init__()
+        categories, most = len(spec.parts), max(map(len, spec.parts))
+        self.hidden = Dense(width, categories * width, slope)
+        self.weight = nn.Parameter(torch.empty(categories, width, most).uniform_(-(width**-0.5), width**-0.5))
+        self.bias = nn.Parameter(torch.zeros(most))
+        slots = torch.zeros(categories, most, spec.classes)
+        for category, parts in enumerate(spec.parts):
+            slots[category, range(len(parts)), parts] = 1
+        self.register_buffer("slots", slots, persistent=False)
+
+    def forward(self, x: Tensor, clouds: ops.Clouds, category: Tensor) -> Tensor:
+        weight, bias = (
+            value.unflatten(0, (len(self.slots), -1)).index_select(0, category)
+            for value in self.hidden.folded(x, clouds.mask)
+        )
+        hidden = functional.leaky_relu(bias[:, None].baddbmm(clouds.unpack(x), weight.mT), self.hidden.norm.slope)
+        return (hidden @ self.weight.index_select(0, category) + self.bias) @ self.slots[category]

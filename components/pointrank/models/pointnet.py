@@ -1,0 +1,76 @@
+"""PointNet (Qi et al., 2017): layers on each point alone, one maximum over the cloud, and two learned alignments."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from pointrank import ops
+from pointrank.batch import Batch
+from pointrank.models.blocks import Linear, PooledStack, Stack
+from pointrank.models.decoder import Head
+from pointrank.models.spec import ModelSpec
+
+SLOPE = 0.2
+ORTHOGONALITY = 0.001
+"""The weight in the loss of the feature alignment's distance from a rotation."""
+
+
+class Size(NamedTuple):
+    local: int
+    pooled: tuple[int, ...]
+    """The layers before each maximum."""
+    alignment: tuple[int, ...]
+    """An alignment's layers after its maximum."""
+    head: tuple[int, ...]
+
+
+SIZES = {
+    "full": Size(64, (64, 128, 1024), (512, 256), (512, 256, 128)),
+    "quick": Size(32, (32, 32, 128), (32,), (96, 64)),
+}
+
+
+class Alignment(nn.Module):
+    """Predicts a square matrix for each cloud, which starts as the identity."""
+
+    def __init__(self, pooled: tuple[int, ...], hidden: tuple[int, ...], side: int) -> None:
+        super().__init__()
+        self.side = side
+        self.points = PooledStack(pooled, SLOPE)
+        self.cloud = Stack((pooled[-1], *hidden), SLOPE)
+        self.change = Linear(hidden[-1], side * side)
+        nn.init.zeros_(self.change.weight)
+        nn.init.zeros_(self.change.bias)
+
+    def forward(self, x: Tensor, clouds: ops.Clouds) -> Tensor:
+        change = self.change(self.cloud(self.points.pool(x, clouds), None))
+        return change.unflatten(1, (self.side, self.side)) + torch.eye(self.side, device=x.device)
+
+
+class PointNet(nn.Module):
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__()
+        size, inputs = SIZES[spec.size], 3 + spec.features
+        self.align_xyz = Alignment((inputs, *size.pooled), size.alignment, 3)
+        self.local = Stack((inputs, size.local, size.local), SLOPE)
+        self.align_features = Alignment((size.local, *size.pooled), size.alignment, size.local)
+        self.summary = PooledStack((size.local, *size.pooled), SLOPE)
+        self.head = Head((size.local + size.pooled[-1], *size.head), spec.classes, SLOPE)
+        self.penalty = torch.zeros(())
+
+    def forward(self, batch: Batch) -> Tensor:
+        clouds = ops.Clouds.from_padded(batch.xyz, batch.counts)
+        features = clouds.pack(batch.features)
+        matrix = self.align_xyz(torch.cat([clouds.xyz, features], 1), clouds)
+        x = self.local(torch.cat([_transform(clouds.xyz, matrix, clouds), features], 1), clouds.mask)
+        matrix = self.align_features(x, clouds)
+        x = _transform(x, matrix, clouds)
+        if self.training:
+            error = matrix @ matrix.mT - torch.eye(matrix.shape[1], device=x.device)
+            self.penalty = ORTHOGONALITY * torch.linalg.matrix_norm(error).mean()
+        return self.head(x, clouds, self.summary.pool(x, clouds))
+
+
+def _transform(x: Tensor, matrix: Tensor, clouds: ops.Clouds) -> Tensor:
+    return clouds.pack(clouds.unpack(x) @ matrix)

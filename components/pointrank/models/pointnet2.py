@@ -1,0 +1,90 @@
+"""PointNet++ (Qi et al., 2017): a small PointNet on balls around farthest points, level on level."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from pointrank import ops
+from pointrank.batch import Batch
+from pointrank.models.blocks import Joined, PooledStack
+from pointrank.models.decoder import Decoder, Head, Level, category_code
+from pointrank.models.spec import ModelSpec
+from pointrank.ops.edges import Edges
+
+SLOPE = 0.01
+
+
+class Balls(NamedTuple):
+    ratio: int
+    """Points of a full sample for each centre."""
+    radius: float
+    """In multiples of the sample's spacing."""
+    neighbours: int
+    widths: tuple[int, ...]
+
+
+class Size(NamedTuple):
+    levels: tuple[Balls, ...]
+    summary: tuple[int, ...]
+    decoder: tuple[tuple[int, ...], ...]
+    dropout: float
+
+
+SIZES = {
+    "full": Size(
+        (Balls(4, 10, 64, (64, 64, 128)), Balls(16, 20, 64, (128, 128, 256))),
+        (256, 512, 1024),
+        ((256, 256), (256, 128), (128, 128, 128)),
+        0.5,
+    ),
+    "quick": Size(
+        (Balls(4, 3, 16, (16, 16, 32)), Balls(16, 7, 16, (32, 32, 64)), Balls(64, 16, 16, (64, 64, 128))),
+        (128, 128),
+        ((128,), (64,), (64,), (48, 48)),
+        0.0,
+    ),
+}
+
+
+class SetAbstraction(nn.Module):
+    """Pools the features and offsets in a ball around each centre."""
+
+    def __init__(self, inputs: int, balls: Balls, spec: ModelSpec) -> None:
+        super().__init__()
+        self.centres = math.ceil(spec.points / balls.ratio)
+        self.radius, self.neighbours = balls.radius * spec.spacing, balls.neighbours
+        self.stack = PooledStack((3 + inputs, *balls.widths), SLOPE)
+
+    def forward(self, x: Tensor, clouds: ops.Clouds) -> Level:
+        centres, _ = ops.farthest_points(clouds, self.centres)
+        index = ops.ball_query(clouds, centres, self.radius, self.neighbours)
+        edges = Edges.from_search(clouds, centres, index, self.radius)
+        return Level(self.stack.pool(edges.xyz, edges, Joined(x, partial(ops.gather, index=edges.rows))), centres)
+
+
+class PointNet2(nn.Module):
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__()
+        size, self.spec = SIZES[spec.size], spec
+        skips = [spec.features, *(balls.widths[-1] for balls in size.levels)]
+        self.encoder = nn.ModuleList(map(partial(SetAbstraction, spec=spec), skips, size.levels))
+        self.summary = PooledStack((3 + skips[-1], *size.summary), SLOPE)
+        stacks, width = [], size.summary[-1]
+        for skip, widths in zip(reversed(skips), size.decoder, strict=True):
+            stacks.append((width + skip, *widths))
+            width = widths[-1]
+        self.decoder = Decoder(stacks, SLOPE, k=3)
+        self.head = Head((width + len(spec.parts), width), spec.classes, SLOPE, size.dropout)
+
+    def forward(self, batch: Batch) -> Tensor:
+        points = ops.Clouds.from_padded(batch.xyz, batch.counts)
+        levels = [Level(points.pack(batch.features), points)]
+        for abstraction in self.encoder:
+            levels.append(abstraction(*levels[-1]))
+        x, clouds = levels[-1]
+        one_each, _ = ops.prefix(clouds, clouds.width)  # interpolating from a single point is a broadcast
+        levels.append(Level(self.summary.pool(torch.cat([clouds.xyz, x], 1), clouds), one_each))
+        return self.head(self.decoder(levels), points, category_code(batch.category, self.spec))

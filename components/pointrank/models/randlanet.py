@@ -1,0 +1,95 @@
+"""RandLA-Net (Hu et al., 2020): random subsampling, with attention over each point's 16 nearest neighbours."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pointrank import ops
+from pointrank.batch import Batch
+from pointrank.models.blocks import Dense, Linear
+from pointrank.models.decoder import Decoder, Head, Level
+from pointrank.models.spec import ModelSpec
+from pointrank.ops.edges import Edges, attentive_pool
+
+SLOPE = 0.2
+NEIGHBOURS = 16
+
+
+class Size(NamedTuple):
+    stem: int
+    widths: tuple[int, ...]
+    """Each level's d; it puts out 2d channels."""
+    ratios: tuple[int, ...]
+    head: tuple[int, ...]
+    dropout: float
+
+
+SIZES = {
+    "full": Size(8, (16, 64, 128, 256, 512), (4, 4, 4, 4, 2), (64, 32), 0.5),
+    "quick": Size(16, (16, 32, 64, 64), (4, 4, 4, 4), (32,), 0.0),
+}
+
+
+class AttentivePooling(nn.Module):
+    """Encodes each edge, pools the codes and the neighbours' features by attention, and mixes the result."""
+
+    def __init__(self, code_inputs: int, width: int, outputs: int) -> None:
+        super().__init__()
+        self.encode = Dense(code_inputs, width // 2, SLOPE)
+        self.score = Linear(width, width, bias=False)
+        self.mix = Dense(width, outputs, SLOPE)
+
+    def forward(self, x: Tensor, code: Tensor, edges: Edges) -> tuple[Tensor, Tensor]:
+        code = self.encode(code, edges.mask)
+        return self.mix(attentive_pool(x, code, self.score.weight, edges), edges.centres.mask), code
+
+
+class ResidualBlock(nn.Module):
+    """Two rounds of pooling over the same neighbours, beside a shortcut."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.narrow = Dense(inputs, width // 2, SLOPE)
+        self.first = AttentivePooling(10, width, width // 2)
+        self.second = AttentivePooling(width // 2, width, width)
+        self.widen = Dense(width, 2 * width, slope=1)
+        self.shortcut = Dense(inputs, 2 * width, slope=1)
+
+    def forward(self, x: Tensor, edges: Edges) -> Tensor:
+        mask = edges.centres.mask
+        y, code = self.first(self.narrow(x, mask), edges.relation, edges)
+        y, _ = self.second(y, code, edges)
+        return functional.leaky_relu_(self.widen(y, mask) + self.shortcut(x, mask), SLOPE)
+
+
+class RandLANet(nn.Module):
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__()
+        size = SIZES[spec.size]
+        self.spacing, self.ratios = spec.spacing, size.ratios
+        outputs = [2 * width for width in size.widths]
+        self.stem = Dense(3 + spec.features, size.stem, SLOPE)
+        self.blocks = nn.ModuleList(map(ResidualBlock, [size.stem, *outputs], size.widths))
+        self.middle = Dense(outputs[-1], outputs[-1], SLOPE)
+        skips = [outputs[0], *outputs[:-1]]
+        self.decoder = Decoder([(a + skip, skip) for a, skip in zip(outputs, skips, strict=True)][::-1], SLOPE, k=1)
+        self.head = Head((outputs[0], *size.head), spec.classes, SLOPE, size.dropout)
+
+    def forward(self, batch: Batch) -> Tensor:
+        clouds = ops.Clouds.from_padded(batch.xyz, batch.counts)
+        x = self.stem(clouds.pack(torch.cat([batch.xyz, batch.features], 2)), clouds.mask)
+        levels: list[Level] = []
+        spacing = self.spacing
+        for block, ratio in zip(self.blocks, self.ratios, strict=True):
+            index = ops.knn(clouds, clouds, NEIGHBOURS)
+            x = block(x, Edges.from_search(clouds, clouds, index, spacing))
+            levels = levels or [Level(x, clouds)]
+            clouds, kept = ops.prefix(clouds, ratio)
+            x = ops.gather_max(x, index.index_select(0, kept.clamp(min=0)))
+            levels.append(Level(x, clouds))
+            spacing *= math.sqrt(ratio)
+        levels[-1] = Level(self.middle(x, clouds.mask), clouds)
+        return self.head(self.decoder(levels), levels[0].clouds)

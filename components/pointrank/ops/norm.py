@@ -1,0 +1,55 @@
+"""Batch norm over the real rows alone, fused with a leaky ReLU."""
+
+from typing import Protocol
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+MOMENTUM = 0.1
+EPSILON = 1e-5
+
+
+class Statistics(Protocol):
+    """A batch norm's tensors, each float32 [C]."""
+
+    weight: Tensor
+    bias: Tensor
+    running_mean: Tensor
+    running_var: Tensor
+    training: bool
+
+
+def batch_norm(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> Tensor:
+    """Normalise and activate `x` [R, C]. Rows outside `mask` [R] count for nothing and come out as zero."""
+    rows = x.float() if mask is None else x.float().where(mask[:, None], 0)
+    mean, variance = norm.running_mean, norm.running_var
+    if norm.training:
+        count = count_rows(x, mask)
+        mean = rows.sum(0) / count
+        squares = (rows - mean).square()
+        variance = (squares if mask is None else squares.where(mask[:, None], 0)).sum(0) / count
+        mean, variance = track(norm, mean, variance, count)
+    scale, shift = affine(norm, mean, variance)
+    y = functional.leaky_relu(rows * scale + shift, slope).to(x.dtype)
+    return y if mask is None else y.where(mask[:, None], 0)
+
+
+def count_rows(x: Tensor, mask: Tensor | None) -> Tensor:
+    """The number of real rows, as a float32 scalar on the device."""
+    return x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
+
+
+def track(norm: Statistics, mean: Tensor, variance: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    """Add a batch to the running statistics, and return those to use. One row has no spread: it takes the running."""
+    mean, variance = mean.where(count > 1, norm.running_mean), variance.where(count > 1, norm.running_var)
+    with torch.no_grad():
+        norm.running_mean.lerp_(mean, MOMENTUM)
+        norm.running_var.lerp_(variance * (count / (count - 1).clamp(min=1)), MOMENTUM)
+    return mean, variance
+
+
+def affine(norm: Statistics, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
+    """The scale and shift [C] that normalise with these statistics."""
+    scale = norm.weight * (variance + EPSILON).rsqrt()
+    return scale, norm.bias - mean * scale
