@@ -19,6 +19,7 @@ from pointrank.sampling.spec import Sampler, SampleSpec
 from pointrank.training import presets
 from pointrank.training.presets import PRESETS, Preset, Protocol
 
+MIN_BATCH, MAX_BATCH = 2, 32
 SAMPLERS = {"aerial": ("knn", "radius", "density"), "indoor": ("block", "sphere"), "shapes": ()}
 UNUSED_OPTIONS = {"knn": ("radius", "density"), "shape": ("radius", "density"), "density": ()}
 
@@ -72,6 +73,9 @@ def resolve(options: TrainOptions, corpus: Corpus) -> Recipe:
     preset = PRESETS[name, corpus.scene]
     sample = _sample_spec(options, corpus, preset, published=name == "paper")
     given: dict[str, Any] = options.model_dump(include={"epochs", "steps", "batch_size", "rate"}, exclude_none=True)
+    if name != "paper":  # a step keeps about its number of points, whatever a sample holds
+        samples = round(preset.protocol.batch_size * preset.points / sample.points)
+        given.setdefault("batch_size", min(max(samples, MIN_BATCH), MAX_BATCH))
     protocol = replace(preset.protocol, **given)
     if protocol.steps is None:
         one_pass = len(covering_draws(corpus.split("train"), sample))

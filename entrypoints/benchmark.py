@@ -1,0 +1,4 @@
+from entrypoints.launch import launch
+
+if __name__ == "__main__":
+    launch("benchmark")
