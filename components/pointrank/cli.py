@@ -48,7 +48,7 @@ def _choices(annotation: Any) -> list[str]:
 
 
 def parse(arguments: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """The command and the text of its options. Unknown ones are passed on, for the config to name."""
+    """The command and the text of its options."""
     parser = _Parser(prog="pointrank", description=pointrank.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=pointrank.__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -67,10 +67,11 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, str]]:
             subparser.add_argument(flag(name), help=help_text(field).replace("%", "%%"), **switch)
     known, rest = parser.parse_known_args(arguments or ["--help"])
     values = vars(known)
-    unknown = {word[2:].partition("=")[0]: "" for word in rest if word.startswith("--")}
-    if rest and (not unknown or unknown.keys() & COMMANDS[known.command].model_fields.keys()):
+    if rest and rest[0].startswith("-"):
+        raise InputError(COMMANDS[known.command].unknown(rest[0].partition("=")[0]))
+    if rest:
         raise InputError(f"Unexpected {rest[0]}. Write options as --some-option value, and lists with commas.")
-    return values.pop("command"), values | unknown
+    return values.pop("command"), values
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

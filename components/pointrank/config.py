@@ -32,6 +32,12 @@ def _model(name: str) -> str:
     raise ValueError(f"unknown model; choose from {', '.join(MODELS)}, or give module:factory")
 
 
+def _device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", name):
+        raise ValueError("choose auto, cpu, cuda or cuda:<index>")
+    return name
+
+
 def _weights(text: str) -> str:
     values = [float(part) for part in text.split(":")]
     if len(values) not in (1, 4) or not all(0 <= value <= 1 for value in values) or sum(values) > 1 + 1e-9:
@@ -59,9 +65,7 @@ Labels = Annotated[
                       " Default: asprs, or a public dataset's own."),
 ]  # fmt: skip
 Fold = Annotated[Text | None, Field(description="The fold to test on, where the data has folds: 5 for S3DIS Area 5.")]
-Device = Annotated[
-    str, AnyCase, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="auto, cpu, cuda or cuda:<index>.")
-]
+Device = Annotated[str, AnyCase, AfterValidator(_device), Field(description="auto, cpu, cuda or cuda:<index>.")]
 Executor = Annotated[
     Literal["local", "ray"], AnyCase, Field(description="Where jobs run: on this machine, or on a Ray cluster.")
 ]
@@ -95,11 +99,16 @@ class Options(BaseModel):
             raise InputError("\n".join(cls._explain(problem) for problem in error.errors())) from None
 
     @classmethod
+    def unknown(cls, option: str) -> str:
+        """The message for an option that this command does not have."""
+        close = difflib.get_close_matches(option.lstrip("-").lower(), cls.model_fields, 1)
+        return f"Unknown option {option}. " + (f"Did you mean {flag(close[0])}?" if close else "See --help.")
+
+    @classmethod
     def _explain(cls, problem: Mapping[str, Any]) -> str:
         name = str(problem["loc"][0])
         if problem["type"] == "extra_forbidden":
-            close = difflib.get_close_matches(name, cls.model_fields, 1)
-            return f"Unknown option {flag(name)}. " + (f"Did you mean {flag(close[0])}?" if close else "See --help.")
+            return cls.unknown(flag(name))
         if problem["type"] == "missing":
             return f"{flag(name)} is required. {cls.model_fields[name].description}"
         shown = "" if name == "storage" else f" {problem['input']}"  # a storage URL may hold a password

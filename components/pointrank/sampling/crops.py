@@ -1,6 +1,7 @@
 """Which points belong to a sample."""
 
 import math
+from functools import partial
 
 import numba
 import numpy as np
@@ -10,17 +11,20 @@ from pointrank.sampling.spec import SampleSpec
 
 READ_AHEAD = 12
 """A dense cloud is read at this multiple of a sample's points: enough to fill the thinning grid."""
+ROUNDING = 1e-7
+"""Metres. A point on a sample's edge belongs to it, however large coordinates were rounded."""
 
 
 def read_around(spec: SampleSpec, cloud: Cloud, centre: np.ndarray) -> Points:
     """Enough of the cloud's points to cut the sample at `centre` from."""
+    read = partial(cloud.read, attributes=spec.features)
     if spec.region == "whole":
-        return cloud.read()
+        return read()
     if spec.region != "nearest":
-        return cloud.read(centre[:2] - spec.radius, centre[:2] + spec.radius, limit=READ_AHEAD * spec.points)
+        return read(centre[:2] - spec.radius, centre[:2] + spec.radius, limit=READ_AHEAD * spec.points)
     reach = 1.3 * math.sqrt(spec.points / (math.pi * cloud.density))
     while True:
-        points = cloud.read(centre[:2] - reach, centre[:2] + reach)
+        points = read(centre[:2] - reach, centre[:2] + reach)
         if len(points) == cloud.size or len(_within(points.xyz, centre, reach, False, 1.0)) >= spec.points:
             return points
         reach *= 1.5
@@ -33,7 +37,7 @@ def crop(spec: SampleSpec, points: Points, centre: np.ndarray) -> np.ndarray:
     if spec.region == "nearest":
         offsets = points.xyz - centre
         return np.sort(np.argpartition(np.einsum("ij,ij->i", offsets, offsets), spec.points - 1)[: spec.points])
-    return _within(points.xyz, centre, spec.radius, spec.region == "block", float(spec.region == "sphere"))
+    return _within(points.xyz, centre, spec.radius + ROUNDING, spec.region == "block", float(spec.region == "sphere"))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-Scene = Literal["aerial", "indoor", "shapes"]
+from pointrank.data.corpus import Scene
+
 Sampler = Literal["knn", "radius", "density", "block", "sphere", "shape"]
 Region = Literal["nearest", "cylinder", "sphere", "block", "whole"]
 Context = Literal["none", "terrain", "room", "room_xyz", "xyz"]

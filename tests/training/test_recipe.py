@@ -1,0 +1,74 @@
+import math
+
+import pytest
+
+from pointrank.config import TrainOptions
+from pointrank.errors import InputError
+from pointrank.training.recipe import Recipe, resolve
+from pointrank.training.schedule import epoch_rates
+from tests.sampling.scenes import corpus
+
+
+def recipe(scene="aerial", **options):
+    return resolve(TrainOptions.parse({"device": "cpu"} | options), corpus(scene))
+
+
+@pytest.mark.parametrize("scene", ["aerial", "indoor", "shapes"])
+@pytest.mark.parametrize("preset", ["quick", "standard", "paper"])
+def test_every_preset_resolves_and_survives_json(scene, preset):
+    resolved = recipe(scene, preset=preset)
+    assert resolved.steps >= 1
+    assert resolved.spec.size == ("quick" if preset == "quick" else "full")
+    assert Recipe.model_validate_json(resolved.model_dump_json()) == resolved
+
+
+def test_the_default_preset_without_a_gpu_is_quick():
+    assert recipe().params()["train.preset"] == "quick"
+
+
+def test_the_paper_preset_is_the_published_protocol():
+    aerial, rooms = recipe(preset="paper"), recipe("indoor", preset="paper")
+    sample, protocol = aerial.sample, aerial.protocol
+    assert (sample.points, sample.region, sample.fill, aerial.spec.features) == (65536, "sphere", "duplicate", 0)
+    assert (aerial.epochs, aerial.steps, protocol.batch_size, protocol.rate) == (100, math.ceil(500 / 12), 12, 0.01)
+    assert (rooms.epochs, rooms.protocol.batch_size, rooms.protocol.schedule) == (200, 16, "exponential")
+
+
+@pytest.mark.parametrize(
+    ("options", "radius", "points"),
+    [({"density": 2, "radius": 30}, 30, 5655), ({"density": 1, "points": 65536}, 144.4, 65536)],
+)
+def test_the_density_sampler_ties_points_to_the_area(options, radius, points):
+    sample = recipe(**options).sample
+    assert (sample.sampler, round(sample.radius, 1), sample.points) == ("density", radius, points)
+
+
+@pytest.mark.parametrize(
+    ("scene", "options", "cause"),
+    [
+        ("aerial", {"sampler": "block"}, "Choose from knn, radius, density"),
+        ("shapes", {"sampler": "knn"}, "used whole"),
+        ("aerial", {"sampler": "knn", "radius": 5}, "--radius has no meaning"),
+        ("indoor", {"density": 5}, "--density has no meaning"),
+        ("aerial", {"density": 2, "radius": 30, "points": 9}, "two of"),
+        ("aerial", {"density": 1000, "radius": 500}, "1,048,576"),
+        ("aerial", {"features": "rgb"}, "no training file"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(scene, options, cause):
+    with pytest.raises(InputError, match=cause):
+        recipe(scene, **options)
+
+
+def test_the_cosine_schedule_warms_up_and_ends_near_zero():
+    protocol = recipe(epochs=4, rate=0.01).protocol
+    rates = [rate for done in range(4) for rate in epoch_rates(protocol, 50, [1.0] * done)]
+    assert rates[0] < 0.001 < 0.0098 < max(rates) <= 0.01
+    assert rates[-1] < 1e-5
+
+
+def test_the_rate_is_lowered_after_five_epochs_without_gain():
+    protocol = recipe(preset="paper").protocol
+    stalled = [1.0, 0.5, 0.49999, 0.6, 0.5, 0.5, 0.5]
+    assert epoch_rates(protocol, 1, stalled[:-1]) == [0.01]
+    assert epoch_rates(protocol, 1, stalled) == [pytest.approx(0.001)]
