@@ -1,0 +1,193 @@
+"""The run of a command: a new one, the one that `mlflow run` made for it, or an older one that it goes on with."""
+
+import hashlib
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from filelock import FileLock, Timeout
+from mlflow import entities
+from mlflow.exceptions import MlflowException
+
+from pointrank.config import Options, flag
+from pointrank.console import say
+from pointrank.errors import InputError, PointrankError
+from pointrank.files import cache_root
+from pointrank.tracking import delivery, links, schema, store
+from pointrank.tracking.journal import Journal
+from pointrank.tracking.run import Outcome, Run, create_run
+
+DEAD_AFTER_S = 3 * delivery.HEARTBEAT_EVERY_S
+SHELLS = ("bash", "sh", "cmd.exe")
+
+
+@contextmanager
+def command_run(
+    kind: str,
+    options: Options,
+    name: str | None = None,
+    *,
+    tags: Mapping[str, object] = {},
+    resume: str | None = None,
+    key: str | None = None,
+) -> Iterator[Run]:
+    """Yield the open run of the command `kind`.
+
+    `resume` is the id of an older run to go on with. With `key`, the command goes on with the experiment's run of the
+    same kind and key if there is one, after waiting for any other process of this machine that is working on it.
+    """
+    _check_out(options.out)
+    with ExitStack() as stack:
+        launched = store.first_contact(_launchers_run)
+        if launched and "mlflow.project.entryPoint" in launched.data.tags:
+            stack.enter_context(_ending_with_launcher())
+        older = store.get_run(resume, "--resume") if resume else None
+        if known := older or launched:
+            experiment_id = known.info.experiment_id
+        else:
+            experiment_id = store.first_contact(lambda: store.experiment_id(options.experiment))
+        if launched and options.experiment and kind != "report":
+            _note_experiment(options.experiment, experiment_id)
+        if key:
+            stack.enter_context(_one_at_a_time(kind, f"{store.uri()} {experiment_id} {key}"))
+            found = store.search(experiment_id, f"tags.`{schema.KIND}` = '{kind}' and tags.`{schema.CELL}` = '{key}'")
+            older = store.get_run(found[0].info.run_id) if found else None
+        _settle_dead_runs(experiment_id)
+
+        tags = {**tags, schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT} | ({schema.CELL: key} if key else {})
+        if older:
+            _refuse_if_alive_elsewhere(older)
+        if older and launched:
+            _link(launched, older)
+        chosen = older or launched
+        run_id = chosen.info.run_id if chosen else create_run(experiment_id, kind, name, tags)
+        with Run(run_id, experiment_id, out=options.out) as run:
+            run.set_tags(tags)
+            yield run
+
+
+def look_up(run_id: str, option: str) -> entities.Run:
+    """The run that the user named in `option`, once the store has all that its process left on this machine."""
+    run_id = store.first_contact(lambda: store.get_run(run_id, option)).info.run_id
+    store.patiently(lambda: delivery.settle(run_id))
+    return store.get_run(run_id, option)
+
+
+def read_artifact(run_id: str, name: str) -> str | None:
+    """The text of one of a run's artifacts, if it has it."""
+    if name not in {artifact.path for artifact in store.client().list_artifacts(run_id)}:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        return Path(store.client().download_artifacts(run_id, name, folder)).read_text(encoding="utf-8")
+
+
+def revisit(finished: entities.Run, options: Options) -> Outcome:
+    """The outcome of a command that finds its work done in the run `finished`, which stays as it is."""
+    _check_out(options.out)
+    if launched := _launchers_run():
+        _link(launched, finished)
+    run_id = finished.info.run_id
+    folder = options.out or delivery.local_artifacts(run_id)
+    if options.out or not folder:
+        folder = folder or Journal(run_id).artifacts
+        folder.mkdir(parents=True, exist_ok=True)
+        store.client().download_artifacts(run_id, "", str(folder))
+    return Outcome(run_id, folder, finished.data.metrics)
+
+
+def _refuse_if_alive_elsewhere(run: entities.Run) -> None:
+    """On this machine a lock tells whether a run's process lives. For other machines there is only its heartbeat."""
+    silence = time.time() - float(run.data.tags.get(schema.HEARTBEAT, 0))
+    if run.info.status == "RUNNING" and silence < DEAD_AFTER_S and not Journal(run.info.run_id).exists():
+        raise InputError(
+            f"Run {run.info.run_id} was going on {silence:.0f} s ago, on another machine or with another"
+            f" POINTRANK_CACHE. Stop it there, or try again when it has been silent for {DEAD_AFTER_S:.0f} s."
+        )
+
+
+def _check_out(out: Path | None) -> None:
+    if out is not None:
+        nearest = next(path for path in (out, *out.parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(f"--out {out}: {nearest} is not a folder that you can write to. Choose another place.")
+
+
+def _launchers_run() -> entities.Run | None:
+    """The run that `mlflow run` made. Its variable is removed, or every subprocess would join that run and end it."""
+    if not (run_id := os.environ.get("MLFLOW_RUN_ID")):
+        return None
+    run = store.get_run(run_id, "MLFLOW_RUN_ID")
+    del os.environ["MLFLOW_RUN_ID"]
+    if exposed := [name for name, value in run.data.params.items() if store.redact(value) != value]:
+        store.client().set_terminated(run_id, "FAILED")
+        store.client().delete_run(run_id)
+        raise InputError(
+            f"{flag(exposed[0])} holds a password, and `mlflow run` logs every -P value before pointrank starts. That"
+            f" run is now deleted; `mlflow gc --run-ids {run_id}` removes it for good. Leave the password out of the"
+            " URL and set PGPASSWORD, or use the pointrank command, which never logs it."
+        )
+    return run
+
+
+def _note_experiment(asked: str, experiment_id: str) -> None:
+    if (used := store.client().get_experiment(experiment_id).name) != asked:
+        say(f"The run is in the experiment {used}, not {asked}: give `mlflow run` its own --experiment-name.")
+
+
+def _link(launched: entities.Run, older: entities.Run) -> None:
+    address = links.run_page(older.info.experiment_id, older.info.run_id)
+    for tag, value in {
+        schema.KIND: "link",
+        schema.CONTINUES: older.info.run_id,
+        schema.NOTE: f"The results are in [the run that this one went on with]({address}).",
+    }.items():
+        store.client().set_tag(launched.info.run_id, tag, value)
+
+
+def _settle_dead_runs(experiment_id: str) -> None:
+    """A process that is killed outright leaves its run RUNNING, so the next command on that machine ends it."""
+    for run in store.search(experiment_id, "attributes.status = 'RUNNING'"):
+        with suppress(MlflowException, OSError, PointrankError):
+            delivery.settle(run.info.run_id, wait_s=0)
+
+
+@contextmanager
+def _one_at_a_time(kind: str, what: str) -> Iterator[None]:
+    lock = FileLock(cache_root() / "runs" / f"{hashlib.sha256(what.encode()).hexdigest()[:16]}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say(f"The same {kind} is going on in another process. Waiting for it.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _ending_with_launcher() -> Iterator[None]:
+    """Terminate this process if `mlflow run` dies, as it passes no signal on."""
+    launcher = next((parent for parent in psutil.Process().parents() if parent.name() not in SHELLS), None)
+    done = threading.Event()
+
+    def watch(process: psutil.Process) -> None:
+        with suppress(psutil.NoSuchProcess):
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+                if done.is_set():
+                    return
+        signal.raise_signal(signal.SIGTERM)
+
+    if launcher:
+        threading.Thread(target=watch, args=(launcher,), name="pointrank-launcher", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

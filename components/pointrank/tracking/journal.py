@@ -1,0 +1,92 @@
+"""A run's folder on this machine: its artifacts, its saved state, and a journal of all that it logs.
+
+Logging appends a line to the journal and returns. `delivery` sends the lines on and records how far it got, so neither
+an outage nor a kill loses one. Each line carries its time, which makes sending it twice harmless.
+"""
+
+import json
+import os
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from filelock import FileLock
+
+from pointrank.errors import require_format
+from pointrank.files import atomic, cache_root
+from pointrank.tracking import schema
+
+Entry = dict[str, Any]
+
+
+class Journal:
+    def __init__(self, run_id: str) -> None:
+        self.run_id = run_id
+        self.folder = cache_root() / "runs" / run_id
+        self.artifacts = self.folder / "artifacts"
+        # Held by whoever writes or sends. The system frees it when that process dies.
+        self.lock = FileLock(self.folder / "owner.lock", thread_local=False)
+        self._lines = self.folder / "journal.jsonl"
+        self._sent = self.folder / "sent"
+        self._writing = threading.Lock()
+
+    def exists(self) -> bool:
+        return self._lines.exists()
+
+    def open(self) -> list[Entry]:
+        """Get ready to append, and return what earlier processes wrote. The caller holds the lock."""
+        self.artifacts.mkdir(parents=True, exist_ok=True)
+        self._lines.touch()
+        earlier = list(self._read(0))
+        os.truncate(self._lines, earlier[-1][1] if earlier else 0)  # drops a line that a kill cut short
+        if self._position() > self._lines.stat().st_size:
+            self.mark_sent(0)
+        if earlier:
+            require_format(str(self._lines), earlier[0][0].get("format", schema.FORMAT), schema.FORMAT)
+        else:
+            self.append(format=schema.FORMAT)
+        return [entry for entry, _ in earlier]
+
+    def append(self, **entry: Any) -> None:
+        line = (json.dumps({"time": round(time.time() * 1000), **entry}) + "\n").encode()
+        with self._writing:
+            size = self._lines.stat().st_size
+            try:
+                with self._lines.open("ab") as file:
+                    file.write(line)
+            except OSError:
+                os.truncate(self._lines, size)  # a full disk may have taken half of the line
+                raise
+
+    def has_unsent(self) -> bool:
+        return self.exists() and self._lines.stat().st_size > self._position()
+
+    def unsent(self) -> Iterator[tuple[Entry, int]]:
+        """Each entry that the store does not have yet, with the position to give `mark_sent` once it does."""
+        with self._lines.open("ab") as file:
+            os.fsync(file.fileno())  # so that after a power cut the store holds nothing that the journal lacks
+        return self._read(self._position())
+
+    def mark_sent(self, position: int) -> None:
+        with atomic(self._sent) as scratch:
+            scratch.write_text(str(position))
+
+    def _position(self) -> int:
+        try:
+            return int(self._sent.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return 0
+
+    def _read(self, position: int) -> Iterator[tuple[Entry, int]]:
+        with self._lines.open("rb") as file:
+            file.seek(position)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    return
+                position += len(line)
+                try:
+                    entry = json.loads(line)
+                except ValueError:  # a damaged line must not hold up the ones after it
+                    entry = None
+                yield entry if isinstance(entry, dict) else {}, position

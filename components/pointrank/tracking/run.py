@@ -1,0 +1,221 @@
+"""A run that is being written. Logging goes to a local journal, so it never waits for the store."""
+
+import errno
+import getpass
+import math
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from filelock import Timeout
+
+from pointrank.console import say
+from pointrank.errors import InputError, PointrankError
+from pointrank.tracking import delivery, links, schema, store
+from pointrank.tracking.journal import Journal
+
+GRACE_S = 5.0  # how long a run that failed or was interrupted tries to say so
+MAX_VALUE_LENGTH = 5000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a command returns: its run, a folder with the run's artifacts, and the last value of each metric."""
+
+    run_id: str
+    artifacts: Path
+    metrics: dict[str, float]
+
+
+def create_run(experiment_id: str, kind: str, name: str | None = None, tags: Mapping[str, object] = {}) -> str:
+    """Make an empty run in the store and return its id."""
+    own = {schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT, "mlflow.source.name": f"pointrank {kind}"}
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        own["mlflow.user"] = getpass.getuser()
+    return store.client().create_run(experiment_id, tags=_as_text({**own, **tags}), run_name=name).info.run_id
+
+
+def _as_text(values: Mapping[str, object]) -> dict[str, str]:
+    return {
+        schema.safe_key(key): store.redact(str(value))[:MAX_VALUE_LENGTH]
+        for key, value in values.items()
+        if value is not None
+    }
+
+
+class Run:
+    """Writes to the run `run_id` inside a `with` block, and ends it as FINISHED, FAILED or KILLED.
+
+    `out` gets a copy of the artifacts. With `handed_over`, what cannot be sent at once is left to the parent run's
+    process on this machine. Otherwise the block waits out an outage, and fails if that lasts too long.
+    """
+
+    def __init__(self, run_id: str, experiment_id: str, *, out: Path | None = None, handed_over: bool = False) -> None:
+        self.id, self.experiment_id = run_id, experiment_id
+        self._journal = Journal(run_id)
+        self.folder, self.artifacts = self._journal.folder, self._journal.artifacts
+        self._out, self._handed_over = out, handed_over
+        self._keys = schema.Keys()
+        self._metrics: dict[str, float] = {}
+        self._summary: dict[str, Any] = {}
+        self._stopped: str | None = None
+
+    def __enter__(self) -> Self:
+        self._patience = store.patience()
+        try:
+            self._journal.lock.acquire(timeout=delivery.LOCK_WAIT_S)
+        except Timeout:
+            raise InputError(f"Run {self.id} is still going on in another process. Wait for it, or stop it.") from None
+        self._earlier = self._journal.open()
+        self._journal.append(status="RUNNING", tags={schema.HEARTBEAT: str(round(time.time()))})
+        self._courier = delivery.Courier(self._journal)
+        return self
+
+    def log_params(self, params: Mapping[str, object]) -> None:
+        self._journal.append(params=_as_text(params))
+
+    def set_tags(self, tags: Mapping[str, object]) -> None:
+        self._journal.append(tags=_as_text(tags))
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int = 0) -> None:
+        """Log the values that are finite numbers."""
+        self._journal.append(metrics=self._numbers(metrics), step=step)
+
+    def log_summary(self, metrics: Mapping[str, float], step: int = 0) -> None:
+        """Log `metrics` in one piece with the run's successful end, so that a resumed run never has them twice."""
+        self._summary = {"metrics": self._numbers(metrics), "step": step}
+
+    def log_dataset(self, name: str, digest: str, source: str, context: str = "training") -> None:
+        """Fill the Dataset column of the MLflow UI."""
+        self._journal.append(dataset=_as_text({"name": name, "digest": digest, "source": source, "context": context}))
+
+    def upload(self, name: str) -> None:
+        """Send the artifact `name` now, and not only at the end."""
+        self._journal.append(upload=name)
+
+    def last_step(self, key: str) -> int | None:
+        """The highest step at which earlier processes logged `key`, or None if they did not."""
+        if delivery.last_status(self._earlier) is None:  # any earlier process was on another machine
+            with suppress(PointrankError):
+                history = store.patiently(lambda: store.client().get_metric_history(self.id, key), wait_s=0)
+                return max((metric.step for metric in history), default=None)
+        return max((entry["step"] for entry in self._earlier if key in entry.get("metrics", ())), default=None)
+
+    def stop(self, reason: str) -> None:
+        """Let the run end as KILLED, on purpose and for good, when the block ends."""
+        self._stopped = reason
+
+    def child(self, kind: str, name: str, tags: Mapping[str, object] = {}) -> str:
+        """Make a run under this one, for another process to write to, and return its id."""
+        tags = {**tags, schema.PARENT: self.id}
+        run_id = store.patiently(lambda: create_run(self.experiment_id, kind, name, tags))
+        store.patiently(lambda: store.client().update_run(run_id, "SCHEDULED"))
+        self.adopt(run_id)
+        return run_id
+
+    def adopt(self, run_id: str) -> None:
+        """Take on sending whatever the process of the child run `run_id` leaves unsent on this machine."""
+        self._courier.children.append(Journal(run_id))
+
+    def end_child(self, run_id: str, status: str, reason: str) -> None:
+        """End a child run that no process is writing to as FAILED or KILLED, unless it finished on this machine."""
+        journal = Journal(run_id)
+        with suppress(Timeout), journal.lock.acquire(timeout=GRACE_S):
+            if delivery.last_status(journal.open()) != "FINISHED":
+                journal.append(status=status, tags=_as_text({schema.ERROR: reason}))
+
+    def flush(self) -> None:
+        """Return when the store has all that this run and its children logged."""
+        if not self._courier.flush(self._patience):
+            self._patience = 0  # ending the run does not wait a second time
+            raise PointrankError(self._unsent_message())
+
+    def outcome(self) -> Outcome:
+        """What the command returns, after the block."""
+        return Outcome(self.id, self._out or self.artifacts, dict(self._metrics))
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        try:
+            if error is None:
+                self._finish()
+            else:
+                self._abort(error)
+        finally:
+            self._courier.stop()
+            self._journal.lock.release()
+
+    def _numbers(self, metrics: Mapping[str, float]) -> dict[str, float]:
+        finite = {key: float(value) for key, value in metrics.items() if value is not None and math.isfinite(value)}
+        self._metrics.update(finite)
+        return {self._keys[key]: value for key, value in finite.items()}
+
+    def _finish(self) -> None:
+        if self._stopped:
+            self._journal.append(status="KILLED", tags=_as_text({schema.ERROR: self._stopped}))
+            shutil.rmtree(self.folder / "state", ignore_errors=True)
+        else:
+            self._journal.append(status="FINISHED", **self._summary)
+        try:
+            if self._out:
+                shutil.copytree(self.artifacts, self._out, dirs_exist_ok=True)
+        finally:
+            sent = self._courier.flush(0 if self._handed_over else self._patience)
+        if not sent and not self._handed_over:
+            raise PointrankError(self._unsent_message())
+        if sent and not self._stopped:
+            with suppress(PointrankError):
+                self.artifacts = store.patiently(lambda: delivery.tidy(self._journal), wait_s=0)
+
+    def _abort(self, error: BaseException) -> None:
+        status = "FAILED" if isinstance(error, Exception) else "KILLED"
+        reason = explain(error)
+        # In a thread, because an interrupted command must end soon, even if the store hangs.
+        telling = threading.Thread(target=self._tell, args=(status, reason), daemon=True)
+        telling.start()
+        deadline = time.monotonic() + GRACE_S
+        while telling.is_alive() and time.monotonic() < deadline:
+            with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
+                time.sleep(0.02)
+        if self._courier.problem and self._patience and not self._handed_over:
+            say(self._unsent_message())
+        if _is_full_disk(error):
+            raise PointrankError(reason) from None
+
+    def _tell(self, status: str, reason: str) -> None:
+        tags = _as_text({schema.ERROR: reason})
+        with suppress(OSError):
+            self._journal.append(status=status, tags=tags)
+            if self._courier.flush(0):
+                return
+        with suppress(Exception):  # a full disk stops the journal, but the store may be on another one
+            store.client().set_terminated(self.id, status)
+            store.client().set_tag(self.id, schema.ERROR, tags[schema.ERROR])
+
+    def _unsent_message(self) -> str:
+        ids = [journal.run_id for journal in self._courier.unsent()]
+        cause = f": {store.describe(self._courier.problem)}" if self._courier.problem else "."
+        return (
+            f"The MLflow store {store.redact(store.uri())} did not take the results{cause}\n"
+            f"They are kept in {self.folder.parent}. To send them, with the same MLFLOW_TRACKING_URI and"
+            f" POINTRANK_CACHE, run:\n  {links.shell(sys.executable, '-m', 'pointrank.tracking', *ids)}"
+        )
+
+
+def _is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def explain(error: BaseException) -> str:
+    """Why a run ended, for its tag and for the user."""
+    if _is_full_disk(error):
+        return f"The disk is full ({error}). Free some space, then resume: finished epochs are kept."
+    if isinstance(error, PointrankError):
+        return store.redact(str(error))
+    return f"{type(error).__name__}: {store.describe(error)}" if isinstance(error, Exception) else "Interrupted."

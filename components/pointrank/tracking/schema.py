@@ -1,0 +1,36 @@
+"""The names under which runs are stored, and the version of that layout."""
+
+import posixpath
+import re
+
+FORMAT = 1
+
+KIND = "pointrank.kind"  # the command; "link" for a launcher's run whose results went to an older one
+FORMAT_TAG = "pointrank.format"
+COMPLETE = "pointrank.complete"  # "true", set last, once every metric and artifact has arrived
+CELL = "pointrank.cell"  # a hash of everything that decides the results
+ERROR = "pointrank.error"
+HEARTBEAT = "pointrank.heartbeat"  # Unix time at which the run's process was last known to live
+CONTINUES = "pointrank.continues"
+CHANGED = "pointrank.changed."  # + a parameter that had another value when the run was resumed
+PARENT = "mlflow.parentRunId"
+NOTE = "mlflow.note.content"
+
+MAX_KEY_LENGTH = 240  # MLflow takes 250; the rest is room for a suffix
+
+
+def safe_key(key: str) -> str:
+    """`key` with an underscore for each character that MLflow refuses in the name of a metric."""
+    key = re.sub(r"[^/\w.\- ]", "_", key)[:MAX_KEY_LENGTH]
+    if posixpath.normpath(key) == key and not key.startswith(("/", "..")):
+        return key
+    return "/".join(re.sub(r"^\.+|^$", "_", part) for part in key.split("/"))
+
+
+class Keys(dict[str, str]):
+    """The MLflow key for each of a run's metrics. Names that differ only in refused characters stay apart."""
+
+    def __missing__(self, key: str) -> str:
+        safe = safe_key(key)
+        self[key] = f"{safe}_{len(self)}" if safe in self.values() else safe
+        return self[key]

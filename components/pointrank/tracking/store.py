@@ -1,0 +1,205 @@
+"""The MLflow store: opening it safely, finding things in it, and telling an outage from a refusal."""
+
+import functools
+import logging
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import mlflow
+import sqlalchemy
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Run
+from mlflow.exceptions import MlflowException
+
+from pointrank.console import say
+from pointrank.errors import InputError, PointrankError, require_format
+from pointrank.files import atomic
+from pointrank.tracking import schema
+
+DEFAULT_EXPERIMENT = "pointrank"
+WAIT_VARIABLE = "POINTRANK_TRACKING_WAIT"
+RETRY_EVERY_S = 2.0
+FIRST_CONTACT_S = 10.0  # a store that is away at the start is more often a wrong address than an outage
+
+T = TypeVar("T")
+
+# MLflow's own retries block one call for four minutes. Ours are in `patiently` and in the journal's sender.
+_CLIENT_DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # that URL would show a password
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+
+
+def redact(text: str) -> str:
+    """`text` with the password of every URL in it replaced by stars."""
+    text = re.sub(r"(://[^/\s:]*:)(?!\d+/)\S*@", r"\1***@", text)
+    return re.sub(r"(?i)((?:[?&;]|%3B)(?:password|passwd|pwd)(?:=|%3D))[^&;\s'\"]+", r"\1***", text)
+
+
+def uri() -> str:
+    """The tracking URI. A SQLite file is named by its absolute path."""
+    given = mlflow.get_tracking_uri()
+    if file := _sqlite_file(given):
+        return sqlalchemy.make_url(given).set(database=file.as_posix()).render_as_string()
+    return given
+
+
+def is_server() -> bool:
+    return uri().startswith(("http://", "https://"))
+
+
+def client() -> MlflowClient:
+    """A client of the user's store. A SQLite store that does not exist yet is made first."""
+    return _open(uri())
+
+
+@functools.cache
+def _open(address: str) -> MlflowClient:
+    for name, value in _CLIENT_DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)  # a line for each retry
+    try:
+        if file := _sqlite_file(address):
+            _create_database(file)
+        return MlflowClient(address)
+    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, ImportError, OSError) as error:
+        raise InputError(
+            f"The MLflow store {redact(address)} cannot be opened: {describe(error)}\nCheck MLFLOW_TRACKING_URI."
+        ) from None
+
+
+def _sqlite_file(address: str) -> Path | None:
+    name = sqlalchemy.make_url(address).database if address.startswith("sqlite:///") else None
+    return Path(name).absolute() if name else None
+
+
+def _create_database(file: Path) -> None:
+    """Build the schema aside and move it into place, since a half-made store cannot be opened or repaired."""
+    if _is_made(file):
+        return
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    with FileLock(file.with_name(file.name + ".lock")):
+        if not _is_made(file):
+            with atomic(file) as scratch:
+                address = sqlalchemy.URL.create("sqlite", database=scratch.as_posix()).render_as_string()
+                SqlAlchemyStore(address, "./mlruns").engine.dispose()
+
+
+def _is_made(file: Path) -> bool:
+    return file.exists() and file.stat().st_size > 0
+
+
+def describe(error: BaseException) -> str:
+    """The first line of an error, without passwords."""
+    return redact(str(error).strip().partition("\n")[0]) or type(error).__name__
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the same call may succeed later, as opposed to one that the store understood and refused."""
+    import requests
+
+    if isinstance(error, MlflowException):
+        return error.get_http_status_code() >= 429
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code >= 429
+    return isinstance(error, requests.RequestException | ConnectionError | TimeoutError)
+
+
+def patience() -> float:
+    """How many seconds a command that has nothing else to do waits for a store that went away."""
+    try:
+        return float(os.environ.get(WAIT_VARIABLE) or 300)
+    except ValueError:
+        raise InputError(f"{WAIT_VARIABLE} must be a number of seconds.") from None
+
+
+def patiently(call: Callable[[], T], wait_s: float | None = None) -> T:
+    """Make `call`, and repeat it through an outage of up to `wait_s` seconds."""
+    wait_s = patience() if wait_s is None else wait_s
+    deadline, told = time.monotonic() + wait_s, False
+    while True:
+        try:
+            return call()
+        except (MlflowException, OSError) as error:
+            if not is_outage(error):
+                raise
+            if time.monotonic() >= deadline:
+                raise PointrankError(
+                    f"The MLflow store {redact(uri())} cannot be reached: {describe(error)}\n"
+                    "Check MLFLOW_TRACKING_URI and the server, then run the same command again."
+                ) from None
+            if not told:
+                say(f"The MLflow store {redact(uri())} does not answer. Waiting up to {wait_s:.0f} s.")
+                told = True
+            time.sleep(RETRY_EVERY_S)
+
+
+def first_contact(call: Callable[[], T]) -> T:
+    """Make a command's first call to the store, which gives up soon and names the cause."""
+    try:
+        return patiently(call, min(FIRST_CONTACT_S, patience()))
+    except MlflowException as error:
+        raise InputError(
+            f"The MLflow store {redact(uri())} refused the request: {describe(error)}\n"
+            "Check MLFLOW_TRACKING_URI and your credentials."
+        ) from None
+
+
+def experiment_id(name: str | None = None, *, create: bool = True) -> str:
+    """The id of the experiment `name`; by default MLFLOW_EXPERIMENT_NAME, or else pointrank."""
+    name = name or os.environ.get("MLFLOW_EXPERIMENT_NAME") or DEFAULT_EXPERIMENT
+    found = client().get_experiment_by_name(name)
+    if found is None and create:
+        try:
+            return client().create_experiment(name)
+        except MlflowException as error:
+            found = client().get_experiment_by_name(name)  # another command may have been faster
+            if found is None:
+                raise InputError(f"--experiment {name}: {describe(error)}") from None
+    if found is None:
+        known = ", ".join(sorted(experiment.name for experiment in client().search_experiments()))
+        raise InputError(f"--experiment {name}: no such experiment in {redact(uri())}. It has: {known}.")
+    if found.lifecycle_stage == "deleted":
+        raise InputError(f"--experiment {name}: it was deleted. Restore it in MLflow, or choose another name.")
+    return found.experiment_id
+
+
+def search(experiment_ids: str | Sequence[str], where: str = "") -> list[Run]:
+    """Every run of the experiments that passes the MLflow filter `where`, newest first."""
+    ids = [experiment_ids] if isinstance(experiment_ids, str) else list(experiment_ids)
+    runs: list[Run] = []
+    token = None
+    while True:
+        page = client().search_runs(ids, where, page_token=token)
+        runs += page
+        if not (token := page.token):
+            return runs
+
+
+def get_run(run_id: str, option: str = "--run") -> Run:
+    """The run that the user named in `option`. One that is missing, deleted or of a newer format is refused."""
+    try:
+        run = client().get_run(run_id.strip())
+    except MlflowException as error:
+        if is_outage(error):
+            raise
+        raise InputError(
+            f"{option} {run_id}: no such run in {redact(uri())}. Check the id and MLFLOW_TRACKING_URI."
+        ) from None
+    if run.info.lifecycle_stage == "deleted":
+        raise InputError(f"{option} {run_id}: this run was deleted. Restore it in MLflow first.")
+    if (found := run.data.tags.get(schema.FORMAT_TAG)) is not None:
+        require_format(f"Run {run_id}", int(found) if found.isdecimal() else found, schema.FORMAT)
+    return run
+
+
+def is_complete(run: Run) -> bool:
+    """Whether the run finished and all of its results arrived."""
+    return run.info.status == "FINISHED" and run.data.tags.get(schema.COMPLETE) == "true"

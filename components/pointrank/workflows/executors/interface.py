@@ -1,0 +1,96 @@
+"""What a coordinator and its jobs may expect of any executor."""
+
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pointrank.errors import PointrankError
+
+
+class Stopped(Exception):
+    """Raised in a job by `Link.report` when the coordinator wants no more of it."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A job's first argument."""
+
+    device: str
+    """The device that the job has to itself, as an option: cpu, cuda or cuda:<index>."""
+    remote: bool
+    """Whether the job may be on another machine than its coordinator."""
+    ask: Callable[[Any], bool]
+    """Takes a value to the coordinator, and returns whether the job may go on."""
+
+    def report(self, value: Any) -> None:
+        """Send `value` as a `Progress` event, and wait until the coordinator has seen it."""
+        if not self.ask(value):
+            raise Stopped
+
+
+@dataclass(frozen=True)
+class Progress:
+    key: Any
+    value: Any
+
+
+@dataclass(frozen=True)
+class Finished:
+    key: Any
+    value: Any
+
+
+@dataclass(frozen=True)
+class Failed:
+    key: Any
+    reason: str
+    error: str | None = None
+    """The name of the exception's class, such as DivergedError; None if the job's process died."""
+
+
+Event = Progress | Finished | Failed
+Job = Callable[..., Any]
+
+
+class Executor(ABC):
+    slots: int
+    """How many jobs run at once."""
+    gpu: bool
+
+    @abstractmethod
+    def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:
+        """Queue `job(link, *arguments)`, a module-level function with picklable arguments. Its events carry `key`."""
+
+    @abstractmethod
+    def events(self) -> Iterator[Event]:
+        """Run the jobs, also those submitted meanwhile, until each has given one `Finished` or `Failed`.
+
+        A job that reported `Progress` waits until the next event is asked for, so `stop` always comes in time.
+        """
+
+    @abstractmethod
+    def stop(self, key: Hashable) -> None:
+        """Make the job's pending or next `Link.report` raise `Stopped`."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Drop the queue, interrupt the running jobs, and return when they are gone."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def attempt(key: Hashable, job: Job, link: Link, arguments: Sequence[Any]) -> Finished | Failed:
+    """Run a job in its worker, and turn what happens into its last event."""
+    try:
+        return Finished(key, job(link, *arguments))
+    except (PointrankError, OSError, Stopped) as error:
+        return Failed(key, str(error), type(error).__name__)
+    except Exception as error:
+        traceback.print_exc()
+        return Failed(key, f"{type(error).__name__}: {error}", type(error).__name__)

@@ -1,0 +1,173 @@
+"""Jobs on this machine: a new process for each, one on every GPU, or one at a time without a GPU."""
+
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from types import ModuleType
+from typing import Any
+
+from pointrank.workflows.executors.interface import Event, Executor, Failed, Job, Link, Progress, attempt
+
+GRACE_S = 7.0  # for an interrupted job to mark its run as killed
+POLL_S = 0.5  # a signal that a thread raised is handled only between waits
+FORK = sys.platform == "linux"  # elsewhere, system libraries do not survive a fork
+
+
+def find_devices(option: str) -> list[str]:
+    """The devices that `--device` gives to jobs: every visible GPU unless it names one, or else the CPU."""
+    if option == "cpu":
+        return ["cpu"]
+    import torch
+
+    from pointrank.models.runtime import pick_device
+
+    count = torch.cuda.device_count()  # unlike most CUDA calls, this takes no memory on any device
+    if option == "auto" and not (count and torch.cuda.is_available()):
+        return ["cpu"]
+    if not count or int(option.partition(":")[2] or 0) >= count:
+        pick_device(option)  # raises, and says why
+    return [option] if ":" in option else [f"cuda:{index}" for index in range(count)]
+
+
+@dataclass
+class _Worker:
+    key: Hashable
+    device: str
+    process: BaseProcess
+    pipe: Connection
+
+
+class LocalExecutor(Executor):
+    """Workers are forked from a server that has imported `preload` and done nothing else, so they start at once."""
+
+    def __init__(self, device: str = "auto", preload: Sequence[str] = ()) -> None:
+        self._free = deque(find_devices(device))
+        self.slots, self.gpu = len(self._free), "cpu" not in self._free
+        self._context: Any = multiprocessing.get_context("forkserver" if FORK else "spawn")
+        if FORK:
+            self._context.set_forkserver_preload([__name__, *preload])
+        self._queue: deque[tuple[Hashable, Job, tuple[Any, ...]]] = deque()
+        self._workers: list[_Worker] = []
+        self._stopped: set[Hashable] = set()
+
+    def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:
+        self._queue.append((key, job, arguments))
+
+    def stop(self, key: Hashable) -> None:
+        self._stopped.add(key)
+
+    def events(self) -> Iterator[Event]:
+        while self._queue or self._workers:
+            while self._queue and self._free:
+                self._start(*self._queue.popleft())
+            multiprocessing.connection.wait([worker.pipe for worker in self._workers], POLL_S)
+            for worker in list(self._workers):
+                if worker.pipe.poll() or not worker.process.is_alive():
+                    yield from self._hear(worker)
+
+    def close(self) -> None:
+        self._queue.clear()
+        for worker in self._workers:
+            worker.process.terminate()
+        deadline = time.monotonic() + GRACE_S
+        while self._workers:
+            with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
+                self._retire(self._workers[0], deadline - time.monotonic())
+
+    def _start(self, key: Hashable, job: Job, arguments: tuple[Any, ...]) -> None:
+        device, (ours, theirs) = self._free.popleft(), self._context.Pipe()
+        process = self._context.Process(target=_work, args=(theirs, dict(os.environ), device, key, job, arguments))
+        with _this_code_without_main():
+            process.start()
+        theirs.close()
+        self._workers.append(_Worker(key, device, process, ours))
+
+    def _hear(self, worker: _Worker) -> Iterator[Event]:
+        event = None
+        with suppress(EOFError, OSError):
+            event = worker.pipe.recv() if worker.pipe.poll() else None
+        if isinstance(event, Progress):
+            yield event
+            with suppress(OSError):  # it died meanwhile, which the next round finds
+                worker.pipe.send(worker.key not in self._stopped)
+        else:
+            self._retire(worker, GRACE_S)
+            yield event or Failed(worker.key, _obituary(worker.process.exitcode or 0))
+
+    def _retire(self, worker: _Worker, wait_s: float) -> None:
+        """Free the worker's device, which its process holds until it is gone."""
+        worker.process.join(max(wait_s, 0))
+        worker.process.kill()
+        worker.process.join()
+        worker.pipe.close()
+        self._workers.remove(worker)
+        self._free.append(worker.device)
+        self._stopped.discard(worker.key)
+
+
+@contextmanager
+def _this_code_without_main() -> Iterator[None]:
+    """Let a new interpreter import the same pointrank as this one, and keep it from running the user's script again."""
+    main, before = sys.modules["__main__"], dict(os.environ)
+    sys.modules["__main__"] = ModuleType("__main__")
+    path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
+    os.environ.update(path)
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+        for name in path:
+            del os.environ[name]
+        os.environ.update({name: before[name] for name in path if name in before})
+
+
+def _obituary(code: int) -> str:
+    if code >= 0:
+        return f"Its process ended with exit code {code}."
+    hint = " The system does that when memory runs out." if code == -9 else ""
+    return f"Its process was killed by signal {-code}.{hint}"
+
+
+def _work(
+    pipe: Connection, environment: dict[str, str], device: str, key: Hashable, job: Job, arguments: tuple[Any, ...]
+) -> None:
+    os.environ.clear()
+    os.environ.update(environment)  # the server's is as old as the first job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    threading.Thread(target=_end_with_coordinator, daemon=True).start()
+
+    def ask(value: Any) -> bool:
+        try:
+            pipe.send(Progress(key, value))
+            return pipe.recv()
+        except (EOFError, OSError):
+            raise KeyboardInterrupt from None
+
+    try:
+        pipe.send(attempt(key, job, Link(device, False, ask), arguments))
+    except (KeyboardInterrupt, BrokenPipeError):
+        sys.exit(128 + signal.SIGTERM)
+
+
+def _interrupt_once(number: int, frame: object) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _end_with_coordinator() -> None:
+    if coordinator := multiprocessing.parent_process():
+        coordinator.join()
+        signal.raise_signal(signal.SIGTERM)
+        time.sleep(GRACE_S)
+        os._exit(1)
