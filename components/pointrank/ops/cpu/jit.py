@@ -1,0 +1,42 @@
+"""How kernels are compiled and called."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import torch
+from torch import Tensor
+
+OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+REORDER = {"contract", "reassoc", "nsz", "arcp"}
+"""The `fastmath` flags that let sums vectorise, while NaN and infinity keep their meaning."""
+ONLY_PRANGE = dict.fromkeys(
+    ["comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"], False
+)
+
+
+def serial(function: Callable[..., Any]) -> Any:
+    """Compile a function that kernels call."""
+    return numba.njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function whose `prange` runs on torch's number of threads. It is called with contiguous tensors."""
+    compiled = numba.njit(**OPTIONS, parallel=dict(ONLY_PRANGE), fastmath=REORDER)(function)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        threads = torch.get_num_threads()
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+        if torch.get_num_threads() != threads:  # the two share OpenMP, whose thread count Numba sets when it starts
+            torch.set_num_threads(threads)
+        return compiled(*(value.detach().numpy() if isinstance(value, Tensor) else value for value in arguments))
+
+    return call
+
+
+@serial
+def share(part: int, parts: int, size: int) -> tuple[int, int]:
+    """The bounds of one thread's part of `size` things."""
+    return size * numba.int64(part) // parts, size * (numba.int64(part) + 1) // parts

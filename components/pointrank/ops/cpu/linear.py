@@ -1,0 +1,134 @@
+"""Weighted sums over neighbours, each with its transpose.
+
+Forward, threads share out the queries. Transposed, they share out the source rows, and each passes over all pairs for
+those that end in its rows. So every sum has one writer and one order.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numba import prange
+from numpy import ndarray as Array
+from torch import Tensor
+
+from pointrank.ops.cpu.jit import kernel, serial, share
+from pointrank.ops.cpu.lanes import LANES, load, rint, splat, sqrt, store, trailing_zeros
+from pointrank.ops.plain import SINE
+
+
+def gather_sum(given: Tensor, out: Tensor, transposed: bool, index: Tensor, weights: Tensor) -> None:
+    _gather_sum(given, out, transposed, torch.get_num_threads(), index, weights)
+
+
+def kernel_point_sum(
+    given: Tensor, out: Tensor, transposed: bool, index: Tensor, source: Tensor, queries: Tensor, points: Tensor
+) -> None:
+    scratch = torch.empty(torch.get_num_threads(), 4 * LANES)  # rows far enough apart to share no cache line
+    _kernel_point_sum(given, out, transposed, scratch, index, source, queries, points.T.contiguous())
+
+
+def wave_mean(given: Tensor, out: Tensor, transposed: bool, *geometry: Tensor) -> None:
+    _wave_mean(given, out, transposed, torch.get_num_threads(), *geometry)
+
+
+@serial
+def _work(part: int, parts: int, transposed: bool, queries: int, rows: int) -> tuple[Any, Any]:
+    """The bounds of the queries, and of the source rows, whose pairs are this thread's."""
+    if transposed:
+        return (0, queries), share(part, parts, rows)
+    return share(part, parts, queries), (0, 1 << 31)
+
+
+@serial
+def _clear(out: Array, begin: int, end: int) -> None:
+    for row in range(begin, end):
+        for column in range(0, out.shape[1], LANES):
+            store(out, row, column, 0)
+
+
+@serial
+def _add(given: Array, out: Array, transposed: bool, query: int, row: int, weight: Any) -> None:
+    origin, target = (query, row) if transposed else (row, query)
+    for column in range(0, out.shape[1], LANES):
+        store(out, target, column, load(out, target, column) + load(given, origin, column) * weight)
+
+
+@kernel
+def _gather_sum(given: Array, out: Array, transposed: bool, parts: int, index: Array, weights: Array) -> None:
+    for part in prange(parts):
+        mine, (low, high) = _work(part, parts, transposed, len(index), len(out))
+        for query in range(*mine):
+            if not transposed:
+                _clear(out, query, query + 1)
+            for slot in range(index.shape[1]):
+                row = np.int64(index[query, slot])
+                if low <= row < high:
+                    _add(given, out, transposed, query, row, weights[query, slot])
+
+
+@kernel
+def _kernel_point_sum(
+    given: Array,
+    out: Array,
+    transposed: bool,
+    scratch: Array,
+    index: Array,
+    source: Array,
+    queries: Array,
+    points: Array,
+) -> None:
+    """A kernel point to a lane. A neighbour is within reach of one or two of them, and the rest are skipped."""
+    size = points.shape[1]
+    for part in prange(len(scratch)):
+        mine, (low, high) = _work(part, len(scratch), transposed, len(index), len(out))
+        for query in range(*mine):
+            if not transposed:
+                _clear(out, query * size, (query + 1) * size)
+            for slot in range(index.shape[1]):
+                row = np.int64(index[query, slot])
+                if low <= row < high:
+                    squares = splat(0)
+                    for axis in range(3):
+                        offset = source[row, axis] - queries[query, axis] - load(points, axis, 0)
+                        squares += offset * offset
+                    store(scratch, part, 0, 1 - sqrt(squares))
+                    reached = (squares < 1) & ((1 << size) - 1)
+                    while reached:
+                        point = trailing_zeros(reached)
+                        reached &= reached - 1
+                        _add(given, out, transposed, query * size + point, row, scratch[part, point])
+
+
+@kernel
+def _wave_mean(
+    given: Array, out: Array, transposed: bool, parts: int, index: Array, source: Array, queries: Array, waves: Array
+) -> None:
+    for part in prange(parts):
+        mine, (low, high) = _work(part, parts, transposed, len(index), len(out))
+        for query in range(*mine):
+            if not transposed:
+                _clear(out, query, query + 1)
+            found = 0
+            for slot in range(index.shape[1]):
+                found += index[query, slot] >= 0
+            weight = splat(1 / max(found, 1))
+            for slot in range(index.shape[1]):
+                row = np.int64(index[query, slot])
+                if low <= row < high:
+                    origin, target = (query, row) if transposed else (row, query)
+                    x = splat(source[row, 0] - queries[query, 0])
+                    y = splat(source[row, 1] - queries[query, 1])
+                    z = splat(source[row, 2] - queries[query, 2])
+                    for c in range(0, out.shape[1], LANES):
+                        turns = (
+                            x * load(waves, 0, c) + load(waves, 3, c) + y * load(waves, 1, c) + z * load(waves, 2, c)
+                        )
+                        store(out, target, c, load(out, target, c) + load(given, origin, c) * weight * _sine(turns))
+
+
+@serial
+def _sine(turns: Any) -> Any:
+    t = turns - rint(turns)
+    u = t * t
+    return t * (SINE[0] + u * (SINE[1] + u * (SINE[2] + u * (SINE[3] + u * SINE[4]))))

@@ -1,0 +1,173 @@
+"""Neighbour search in k-d trees, for one leaf of queries at a time: a query in each lane."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numba import prange
+from numpy import ndarray as Array
+from torch import Tensor
+
+from pointrank.ops.clouds import Clouds
+from pointrank.ops.cpu.jit import kernel, serial, share
+from pointrank.ops.cpu.lanes import LANES, count_bits, load, maximum, minimum, splat, store, trailing_zeros, where
+from pointrank.ops.cpu.tree import build_tree, node
+
+ROWS = 3 * LANES
+"""Where a leaf's rows begin."""
+DEPTH = 32
+"""More levels than a tree of int32 rows can have."""
+
+
+def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
+    found = torch.full((len(queries.xyz), k), -1, dtype=torch.int32)
+    tree, groups = source.derived(build_tree), queries.derived(build_tree)
+    parts = torch.get_num_threads()
+    stacks = torch.empty(parts, 2 * DEPTH, dtype=torch.int64)
+    shared = (*tree, groups.first, groups.leaves, groups.leaves.view(torch.int32), stacks)
+    if radius is None:
+        _knn(*shared, torch.empty(parts, 2 * k, LANES), found.view(torch.float32))
+    else:
+        marks = torch.zeros(parts, source.width // 64 + 1, dtype=torch.int64)
+        hits = torch.empty(parts, source.width, dtype=torch.int32)
+        filled = torch.empty(parts, LANES, dtype=torch.int32)
+        _ball(*shared, tree.leaves.view(torch.int32), source.start, radius**2, marks, hits, filled, found)
+    return found
+
+
+@serial
+def _distance(leaves: Array, leaf: int, lane: int, x: Any, y: Any, z: Any) -> Any:
+    """Squared, from each query to one point."""
+    x, y, z = x - leaves[leaf, lane], y - leaves[leaf, LANES + lane], z - leaves[leaf, 2 * LANES + lane]
+    return x * x + y * y + z * z
+
+
+@serial
+def _gap(boxes: Array, box: int, x: Any, y: Any, z: Any) -> Any:
+    """Squared, from each query to a node's box."""
+    x -= minimum(maximum(x, boxes[box, 0]), boxes[box, 3])
+    y -= minimum(maximum(y, boxes[box, 1]), boxes[box, 4])
+    z -= minimum(maximum(z, boxes[box, 2]), boxes[box, 5])
+    return x * x + y * y + z * z
+
+
+@serial
+def _next_leaf(boxes: Array, stack: Array, depth: int, x: Any, y: Any, z: Any, reach: Any) -> tuple[int, int]:
+    """Go on through the tree, nearer halves first, to a leaf that some query reaches: it or -1, and the new depth."""
+    while depth:
+        depth -= 2
+        low, high = stack[depth], stack[depth + 1]
+        if not _gap(boxes, node(low, high), x, y, z) < reach:
+            continue
+        if high - low == 1:
+            return low, depth
+        middle = (low + high) // 2
+        left, right = _gap(boxes, node(low, middle), x, y, z), _gap(boxes, node(middle, high), x, y, z)
+        if count_bits(left < right) >= count_bits(right < left):
+            stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3] = middle, high, low, middle
+        else:
+            stack[depth], stack[depth + 1], stack[depth + 2], stack[depth + 3] = low, middle, middle, high
+        depth += 4
+    return -1, 0
+
+
+@kernel
+def _knn(
+    first: Array,
+    leaves: Array,
+    boxes: Array,
+    first_group: Array,
+    groups: Array,
+    group_bits: Array,
+    stacks: Array,
+    rankings: Array,
+    found: Array,
+) -> None:
+    """A ranking is k vectors of distances, then k of rows. Rows are only ever moved, so they travel as floats."""
+    k, parts = found.shape[1], len(stacks)
+    for part in prange(parts):
+        stack, ranking, cloud = stacks[part], rankings[part], 0
+        for group in range(*share(part, parts, len(groups))):
+            while group >= first_group[cloud + 1]:
+                cloud += 1
+            x, y, z = load(groups, group, 0), load(groups, group, LANES), load(groups, group, 2 * LANES)
+            reach = splat(np.inf)
+            for rank in range(k):
+                store(ranking, rank, 0, reach)
+            stack[0], stack[1] = first[cloud], first[cloud + 1]
+            leaf, depth = _next_leaf(boxes, stack, np.int64(2), x, y, z, reach)
+            while leaf >= 0:
+                for lane in range(LANES):
+                    distance = _distance(leaves, leaf, lane, x, y, z)
+                    if distance < reach:
+                        _insert(ranking, k, distance, splat(leaves[leaf, ROWS + lane]))
+                        reach = load(ranking, k - 1, 0)
+                leaf, depth = _next_leaf(boxes, stack, depth, x, y, z, reach)
+            for lane in range(LANES):
+                query = group_bits[group, ROWS + lane]
+                for rank in range(k if query >= 0 else 0):
+                    if ranking[rank, lane] < np.inf:
+                        found[query, rank] = ranking[k + rank, lane]
+
+
+@serial
+def _insert(ranking: Array, k: int, distance: Any, row: Any) -> None:
+    """Put one point in its place in each query's ranking, moving the farther ones down."""
+    moved, moved_row = distance, row
+    for rank in range(k):
+        held, held_row = load(ranking, rank, 0), load(ranking, k + rank, 0)
+        farther = distance < held
+        store(ranking, rank, 0, where(farther, moved, held))
+        store(ranking, k + rank, 0, where(farther, moved_row, held_row))
+        moved, moved_row = where(farther, held, distance), where(farther, held_row, row)
+
+
+@kernel
+def _ball(
+    first: Array,
+    leaves: Array,
+    boxes: Array,
+    first_group: Array,
+    groups: Array,
+    group_bits: Array,
+    stacks: Array,
+    leaf_bits: Array,
+    start: Array,
+    limit: float,
+    marks: Array,
+    hits: Array,
+    filled: Array,
+    found: Array,
+) -> None:
+    """Points that some query reaches are marked in a bitmap, which gives them back in order without a sort."""
+    k, parts = found.shape[1], len(stacks)
+    for part in prange(parts):
+        stack, cloud, reach = stacks[part], 0, splat(limit)
+        for group in range(*share(part, parts, len(groups))):
+            while group >= first_group[cloud + 1]:
+                cloud += 1
+            x, y, z = load(groups, group, 0), load(groups, group, LANES), load(groups, group, 2 * LANES)
+            stack[0], stack[1] = first[cloud], first[cloud + 1]
+            leaf, depth = _next_leaf(boxes, stack, np.int64(2), x, y, z, reach)
+            while leaf >= 0:
+                for lane in range(LANES):
+                    place = leaf_bits[leaf, ROWS + lane] - start[cloud]
+                    if place >= 0:
+                        hits[part, place] = inside = _distance(leaves, leaf, lane, x, y, z) < reach
+                        marks[part, place >> 6] |= np.int64(inside != 0) << (place & 63)
+                leaf, depth = _next_leaf(boxes, stack, depth, x, y, z, reach)
+            hungry = (1 << LANES) - 1
+            for lane in range(LANES):
+                filled[part, lane] = 0
+            for word in range(marks.shape[1]):
+                marked, marks[part, word] = marks[part, word], 0
+                while marked:
+                    place = word * 64 + trailing_zeros(marked)
+                    marked &= marked - 1
+                    takers = hits[part, place] & hungry
+                    while takers:
+                        lane = trailing_zeros(takers)
+                        takers &= takers - 1
+                        found[group_bits[group, ROWS + lane], filled[part, lane]] = start[cloud] + place
+                        filled[part, lane] += 1
+                        hungry ^= np.int64(filled[part, lane] == k) << lane

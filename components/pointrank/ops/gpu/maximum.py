@@ -1,0 +1,40 @@
+"""The maximum over neighbours."""
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from pointrank.ops.gpu.tiles import launch_tiles, tile
+
+
+def gather_max(features: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
+    out = features.new_empty(len(index), features.shape[1])
+    winners = torch.empty_like(out, dtype=torch.int32)
+    launch_tiles(_gather_max, index, out.shape[1], features, out, winners)
+    return out, winners
+
+
+def scatter_max(gradient: Tensor, winners: Tensor, out: Tensor) -> None:
+    launch_tiles(_scatter_max, winners, out.shape[1], gradient, out)
+
+
+@triton.jit
+def _gather_max(index, size, k, channels, features, out, winners, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    query, column, inside = tile(size, channels, ROWS, COLUMNS)
+    held, winner = tl.zeros((ROWS, COLUMNS), tl.float32), tl.full((ROWS, COLUMNS), -1, tl.int32)
+    for slot in range(k):
+        row = tl.load(index + query * k + slot, query < size, other=-1)
+        value = tl.load(features + row.to(tl.int64) * channels + column, inside & (row >= 0), other=0).to(tl.float32)
+        wins = (row >= 0) & ((value > held) | (winner < 0))
+        held, winner = tl.where(wins, value, held), tl.where(wins, row, winner)
+    tl.store(out + query * channels + column, held, inside)
+    tl.store(winners + query * channels + column, winner, inside)
+
+
+@triton.jit
+def _scatter_max(winners, size, k, channels, gradient, out, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    query, column, inside = tile(size, channels, ROWS, COLUMNS)
+    row = tl.load(winners + query * channels + column, inside, other=-1).to(tl.int64)
+    value = tl.load(gradient + query * channels + column, inside, other=0).to(tl.float32)
+    tl.atomic_add(out + row * channels + column, value, row >= 0, sem="relaxed")

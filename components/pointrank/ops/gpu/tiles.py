@@ -1,0 +1,34 @@
+"""What the Triton kernels share: tiles of queries x channels, and coordinates."""
+
+from typing import Any
+
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from pointrank.ops.gpu.launch import launch
+
+TILE = 1024
+"""Elements in a tile: eight for each thread of four warps."""
+
+
+def launch_tiles(kernel: Any, index: Tensor, channels: int, *arguments: Any, **constants: Any) -> None:
+    """Run `kernel(index, queries, k, channels, *arguments)` on every tile of the queries x channels table."""
+    columns = min(triton.next_power_of_2(channels), 32)
+    rows = min(TILE // columns, 128)
+    grid = triton.cdiv(len(index), rows), triton.cdiv(channels, columns)
+    launch(kernel, grid, index, *index.shape, channels, *arguments, ROWS=rows, COLUMNS=columns, **constants)
+
+
+@triton.jit
+def tile(size, channels, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    """This program's queries [ROWS, 1] and channels [1, COLUMNS], and which of their pairs exist."""
+    query = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)[:, None]
+    column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :]
+    return query, column, (query < size) & (column < channels)
+
+
+@triton.jit
+def load_xyz(xyz, row, real):
+    at = xyz + 3 * row
+    return tl.load(at, real, other=0), tl.load(at + 1, real, other=0), tl.load(at + 2, real, other=0)

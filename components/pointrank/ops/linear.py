@@ -1,0 +1,65 @@
+"""Weighted sums over neighbours. They are linear in the features, so a kernel's transpose is its backward.
+
+No tensor of points x neighbours x channels is ever made, and only the geometry is kept for the backward pass.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pointrank.ops import plain
+from pointrank.ops.backend import kernels, path_for
+from pointrank.ops.clouds import Clouds
+
+
+def gather_sum(features: Tensor, index: Tensor, weights: Tensor) -> Tensor:
+    """[Q, C]: the sum of the rows in `index` [Q, K], each times its entry of `weights` [Q, K], a constant."""
+    return _apply(plain.gather_sum, features, len(index), index, weights)
+
+
+def kernel_point_sum(
+    features: Tensor, index: Tensor, source: Clouds, queries: Clouds, points: Tensor, reach: float
+) -> Tensor:
+    """[Q, M * C]: around each of at most 16 kernel `points` [M, 3], the sum of the neighbours in `index` [Q, K].
+
+    A neighbour's weight falls from 1 at the kernel point to 0 at `reach` from it. `points` are in units of `reach`.
+    """
+    geometry = source.xyz / reach, queries.xyz / reach, points
+    sums = _apply(plain.kernel_point_sum, features, len(index) * len(points), index, *geometry)
+    return sums.view(len(index), -1)
+
+
+def wave_mean(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, waves: Tensor) -> Tensor:
+    """[Q, C]: the mean over the neighbours in `index` [Q, K] of each channel times a sine wave of the offset.
+
+    `waves` [4, C] holds a channel's turns per unit length along x, y and z, and its phase in turns.
+    """
+    return _apply(plain.wave_mean, features, len(index), index, source.xyz, queries.xyz, waves)
+
+
+def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, *geometry: Tensor) -> Tensor:
+    """Run the plain form, or the kernel of its name."""
+    fixed = index.int().contiguous(), *(tensor.detach().float().contiguous() for tensor in geometry)
+    if path_for(features) == "plain":
+        return reference(features, *fixed)
+    run = getattr(kernels(features, "linear"), reference.__name__)
+    working = features.float() if path_for(features) == "numba" else features
+    return _Linear.apply(working, run, rows, *fixed).to(features.dtype)
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, features: Tensor, run: Callable[..., None], rows: int, *fixed: Tensor) -> Tensor:
+        ctx.save_for_backward(*fixed)
+        ctx.run, ctx.shape = run, features.shape
+        out = features.new_empty(rows, features.shape[1])
+        run(features.contiguous(), out, False, *fixed)
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        out, fixed = gradient.new_zeros(ctx.shape, dtype=torch.float32), ctx.saved_tensors
+        ctx.run(gradient.contiguous(), out, True, *fixed)
+        return out.to(gradient.dtype), None, None, *[None] * len(fixed)

@@ -1,0 +1,84 @@
+"""Every operation in plain torch with static shapes: the reference, and the path of a GPU without Triton."""
+
+import torch
+from torch import Tensor
+
+from pointrank.ops.clouds import Clouds
+
+PAIRS = 1 << 25
+"""The most distances that a search holds at once."""
+LAST = torch.iinfo(torch.int64).max
+SINE = (6.2830541, -41.3311211, 81.3654677, -74.4707894, 32.7685261)
+"""The odd polynomial that the kernels use for sin(2πt) on [-1/2, 1/2]; it is within 1e-5."""
+
+
+def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
+    points, device = source.unpack(source.xyz), source.xyz.device
+    place = torch.arange(source.width, device=device)
+    real = (place < source.count[:, None])[:, None]
+    found = []
+    for part in queries.unpack(queries.xyz).split(max(1, PAIRS // real.numel()), dim=1):
+        distance = _squared_distance(part[:, :, None], points[:, None])
+        if radius is None:  # a float's bits keep its order, so one integer ranks by distance and then by row
+            key = (distance.view(torch.int32).long() << 32 | place).where(real, LAST)
+        else:
+            key = place.where(real & (distance < radius**2), LAST)
+        key = key.topk(min(k, source.width), largest=False).values
+        found.append((key.int() + source.start[:, None, None]).where(key != LAST, -1))
+    rows = torch.nn.functional.pad(torch.cat(found, 1), (0, max(0, k - source.width)), value=-1)
+    return queries.pack(rows + 1) - 1
+
+
+def farthest_points(clouds: Clouds, n: int) -> Tensor:
+    points = clouds.unpack(clouds.xyz)
+    real = torch.arange(clouds.width, device=points.device) < clouds.count[:, None]
+    gap = torch.where(real, torch.inf, -1.0)
+    chosen = []
+    for _ in range(n):
+        chosen.append(last := gap.argmax(1, keepdim=True))
+        gap = gap.minimum(_squared_distance(points, points.take_along_dim(last[..., None], 1))).scatter(1, last, -1)
+    return torch.cat(chosen, 1).int()
+
+
+def cell_sums(clouds: Clouds, keys: Tensor, capacity: int) -> tuple[Tensor, Tensor]:
+    place = torch.arange(clouds.width, device=keys.device)
+    real = place < clouds.count[:, None]
+    keys, order = clouds.unpack(keys).where(real, LAST).sort(dim=1, stable=True)
+    first = torch.empty_like(order).scatter_(1, order, order.gather(1, torch.searchsorted(keys, keys)))
+    opened = (real & (first == place)).cumsum(1)
+    cell = (opened.gather(1, first) - 1).clamp(max=capacity).where(real, capacity)
+    terms = torch.nn.functional.pad(clouds.unpack(clouds.xyz).double(), (0, 1), value=1)
+    sums = terms.new_zeros(len(terms), capacity + 1, 4).scatter_add_(1, cell[..., None].expand_as(terms), terms)
+    return sums[:, :capacity], opened[:, -1].clamp(max=capacity)
+
+
+def gather(features: Tensor, index: Tensor) -> Tensor:
+    rows = features.index_select(0, index.flatten().clamp(min=0)).unflatten(0, index.shape)
+    return rows.where(index[..., None] >= 0, 0)
+
+
+def gather_max(features: Tensor, index: Tensor) -> Tensor:
+    found = index[..., None] >= 0
+    return gather(features, index).where(found, -torch.inf).max(1).values.where(found.any(1), 0)
+
+
+def gather_sum(features: Tensor, index: Tensor, weights: Tensor) -> Tensor:
+    return (gather(features, index) * weights[..., None]).sum(1).to(features.dtype)
+
+
+def kernel_point_sum(features: Tensor, index: Tensor, source: Tensor, queries: Tensor, points: Tensor) -> Tensor:
+    offsets = gather(source, index) - queries[:, None]
+    influence = (1 - _squared_distance(offsets[:, None], points[:, None]).sqrt()).clamp(min=0)
+    return (influence.to(features.dtype) @ gather(features, index)).flatten(0, 1)
+
+
+def wave_mean(features: Tensor, index: Tensor, source: Tensor, queries: Tensor, waves: Tensor) -> Tensor:
+    offsets = gather(source, index) - queries[:, None]
+    turns = sum((offsets[..., axis, None] * waves[axis] for axis in range(3)), waves[3])
+    total = (gather(features, index) * torch.sin(2 * torch.pi * turns)).sum(1)
+    return (total / (index >= 0).sum(1, keepdim=True).clamp(min=1)).to(features.dtype)
+
+
+def _squared_distance(a: Tensor, b: Tensor) -> Tensor:
+    x, y, z = ((a[..., axis] - b[..., axis]).square() for axis in range(3))
+    return x + y + z
