@@ -65,19 +65,21 @@ class Dense(nn.Module):
     def max(self, x: Tensor, groups: Clouds) -> Tensor:
         """The layer's maximum over each group of rows. Only the winning rows enter the backward pass."""
         weight, bias = self.folded(x, groups.mask)
-        return functional.leaky_relu(linear_max(x, weight, groups) + bias, self.norm.slope)
+        return functional.leaky_relu(linear_max(x, weight, groups) + bias, self.norm.slope).to(x.dtype)
 
     def folded(self, x: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         """One weight and bias that do the work of the linear layer and the norm on these rows.
 
         The output's statistics follow from the input's covariance, so the output itself need not be made.
+        Padding in `x` must be zero, as a norm leaves it.
         """
         weight, mean, variance = self.linear.weight, self.norm.running_mean, self.norm.running_var
         if self.training:
             with torch.autocast("cuda", enabled=False):
-                centre, spread = covariance(x, mask)
+                count = count_rows(x, mask)
+                centre, spread = covariance(x, count)
                 variance = (weight @ spread * weight).sum(1).clamp(min=0)
-                mean, variance = track(self.norm, weight @ centre, variance, count_rows(x, mask))
+                mean, variance = track(self.norm, weight @ centre, variance, count)
         scale, shift = affine(self.norm, mean, variance)
         return weight * scale[:, None], shift
 

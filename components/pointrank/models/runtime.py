@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from pointrank.batch import Batch
 from pointrank.errors import InputError
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
 def pick_device(option: str = "auto") -> torch.device:
@@ -45,5 +45,5 @@ def _keep_freed_memory() -> None:
     """Stop glibc from returning each large tensor to the system, which would fault it in again at every step."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
+        libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

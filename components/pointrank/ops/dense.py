@@ -1,26 +1,103 @@
 """Matrix products over rows, and their fusions with a maximum and with statistics."""
 
+from typing import Any
+
+import torch
 from torch import Tensor
 from torch.nn import functional
 
+from pointrank.ops.backend import kernels, path_for
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.pooling import cloud_max
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
     """[R, O]: `x` [R, I] times the transpose of `weight` [O, I], plus `bias`, through a leaky ReLU of this slope."""
-    y = functional.linear(x, weight, bias)
+    if path_for(x) != "numba":
+        y = functional.linear(x, weight, bias)
+    elif torch.is_grad_enabled():
+        y = _Linear.apply(x, weight, bias)
+    else:
+        return kernels(x, "product").product(x, weight.T, bias, slope)
     return y if slope == 1 else functional.leaky_relu(y, slope)
 
 
 def linear_max(x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
-    """[G, O]: each channel's maximum of `linear` over each group of rows."""
-    return cloud_max(linear(x, weight), groups)
+    """[G, O]: each channel's maximum of `linear` over each group of rows; zero for an empty group.
+
+    The product itself is not kept for the backward pass.
+    """
+    if path_for(x) == "numba":
+        return _PackedMax.apply(x.contiguous(), weight, groups)
+    return _PaddedMax.apply(x, weight.to(x.dtype), groups)
 
 
-def covariance(x: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-    """The mean [C] and the biased covariance [C, C] of the real rows of `x`, in float32."""
-    real = x.new_ones(len(x), 1) if mask is None else mask[:, None].float()
-    mean = (x * real).sum(0) / real.sum()
-    centred = (x - mean) * real
-    return mean, centred.T @ centred / real.sum()
+def covariance(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    """The float32 mean [C] and biased covariance [C, C] of `count` rows of `x`. Its other rows must be zero."""
+    total, products = _Moments.apply(x)
+    mean = total / count
+    return mean, products / count - mean.outer(mean)
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.product = kernels(x, "product").product
+        ctx.save_for_backward(x, weight)
+        return ctx.product(x, weight.T, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (x, weight), gradient = ctx.saved_tensors, gradient.contiguous()
+        return (
+            ctx.product(gradient, weight) if ctx.needs_input_grad[0] else None,
+            ctx.product(gradient.T, x),
+            gradient.sum(0) if ctx.needs_input_grad[2] else None,
+        )
+
+
+class _Moments(torch.autograd.Function):
+    """The sums of the rows and of their outer products."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> tuple[Tensor, Tensor]:
+        ctx.save_for_backward(x)
+        if path_for(x) == "numba":
+            return x.sum(0), kernels(x, "product").product(x.T, x)
+        products = x.T @ x if x.dtype == torch.float32 else torch.mm(x.T, x, out_dtype=torch.float32)
+        return x.sum(0, dtype=torch.float32), products
+
+    @staticmethod
+    def backward(ctx: Any, to_total: Tensor, to_products: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return linear(x, (to_products + to_products.T).to(x.dtype), to_total.to(x.dtype))
+
+
+class _PackedMax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
+        ctx.kernels = kernels(x, "product")
+        best, place = ctx.kernels.product_max(x, weight.T, groups.start, groups.count)
+        ctx.save_for_backward(x, weight, groups.start, place)
+        return best
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        return *ctx.kernels.product_max_backward(*ctx.saved_tensors, gradient), None
+
+
+class _PaddedMax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
+        assert groups.mask is not None
+        best, place = groups.unpack((x @ weight.T).masked_fill_(~groups.mask[:, None], -torch.inf)).max(1)
+        filled = groups.count[:, None] > 0
+        ctx.save_for_backward(x, weight, place, filled)
+        return best.where(filled, 0)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight, place, filled = ctx.saved_tensors
+        spread = x.new_zeros(len(x), len(weight))
+        winners = gradient.where(filled, 0).to(x.dtype)[:, None]
+        spread.view(len(place), -1, len(weight)).scatter_(1, place[:, None], winners)
+        return spread @ weight, spread.T @ x, None

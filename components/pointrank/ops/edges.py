@@ -1,10 +1,13 @@
 """Neighbourhoods as flat rows, one for each pair of a centre and a neighbour."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
+from pointrank.ops.backend import kernels, path_for
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.dense import linear
 from pointrank.ops.pooling import gather
@@ -23,28 +26,56 @@ class Edges(Clouds):
     @classmethod
     def from_search(cls, source: Clouds, centres: Clouds, index: Tensor, unit: float) -> "Edges":
         """From a search's `index` [Q, K]. Distances and offsets are in multiples of `unit`."""
-        width, mask = index.shape[1], (index >= 0).flatten()
-        count = (index >= 0).sum(1, dtype=torch.int32)
-        neighbour = gather(source.xyz, index)
-        centre = centres.xyz[:, None].expand_as(neighbour)
-        offset = (neighbour - centre) / unit
-        relation = torch.cat([offset.norm(dim=2, keepdim=True), offset, centre, neighbour], 2).flatten(0, 1)
-        if centres.mask is None:
-            start, relation, rows = count.cumsum(0, dtype=torch.int32) - count, relation[mask], index.flatten()[mask]
-            return cls(relation[:, 1:4], start, count, width, centres=centres, rows=rows, relation=relation)
-        start = torch.arange(len(index), dtype=torch.int32, device=index.device) * width
-        relation = relation.where(mask[:, None], 0)
-        return cls(
-            relation[:, 1:4], start, count, width, mask, centres=centres, rows=index.flatten(), relation=relation
-        )
+        width, path = index.shape[1], path_for(index)
+        found = index >= 0
+        count = found.sum(1, dtype=torch.int32)
+        if path == "numba":
+            start, mask = count.cumsum(0, dtype=torch.int32) - count, None
+            rows, relation = kernels(index, "edges").relate(
+                source.xyz, centres.xyz, index, unit, start, int(count.sum())
+            )
+        else:
+            start, mask = torch.arange(len(index), dtype=torch.int32, device=index.device) * width, found.flatten()
+            relate = _relate if path == "plain" else kernels(index, "edges").relate
+            rows, relation = index.flatten(), relate(source.xyz, centres.xyz, index, unit)
+        return cls(relation[:, 1:4], start, count, width, mask, centres=centres, rows=rows, relation=relation)
 
 
 def attentive_pool(features: Tensor, code: Tensor, weight: Tensor, edges: Edges) -> Tensor:
-    """[Q, 2H]: a weighted sum over each centre's edges of the neighbour's `features` [P, H] joined with `code` [E, H].
+    """[Q, 2H]: a weighted sum over each centre's edges of `code` [E, H] joined with the neighbour's `features` [P, H].
 
     Each channel has its own weights: a softmax over the edges of the joined row times `weight` [2H, 2H].
+    The centres are the P points themselves.
     """
-    values = torch.cat([gather(features, edges.rows), code], 1)
+    if path_for(code) != "plain":
+        half = code.shape[1]
+        of_code, of_features = weight.split(half, 1)
+        values, scores = functional.pad(features, (half, 0)), linear(features, of_features)
+        return _Attention.apply(values, scores, code.contiguous(), of_code.to(code.dtype).contiguous(), edges)
+    values = torch.cat([code, gather(features, edges.rows)], 1)
     real = torch.arange(edges.width, device=values.device)[:, None] < edges.count[:, None, None]
     shares = edges.unpack(linear(values, weight)).float().where(real, -1e30).softmax(1) * real
     return (shares * edges.unpack(values)).sum(1).to(code.dtype)
+
+
+def _relate(source: Tensor, centres: Tensor, index: Tensor, unit: float) -> Tensor:
+    neighbour = gather(source, index)
+    centre = centres[:, None].expand_as(neighbour)
+    offset = (neighbour - centre) / unit
+    relation = torch.cat([offset.norm(dim=2, keepdim=True), offset, centre, neighbour], 2)
+    return relation.where(index[..., None] >= 0, 0).flatten(0, 1)
+
+
+class _Attention(torch.autograd.Function):
+    """Takes the neighbours' share of the values and of the scores, each [P, 2H], and keeps nothing of size [E, 2H]."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, scores: Tensor, code: Tensor, weight: Tensor, edges: Edges) -> Tensor:
+        ctx.kernels, ctx.edges = kernels(code, "edges"), edges
+        out, *kept = ctx.kernels.attend(values, scores, code, weight, edges)
+        ctx.save_for_backward(values, scores, code, weight, out, *kept)
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        return *ctx.kernels.attend_backward(*ctx.saved_tensors, gradient.contiguous(), ctx.edges), None

@@ -1,10 +1,12 @@
 """Batch norm over the real rows alone, fused with a leaky ReLU."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from pointrank.ops.backend import kernels, path_for
 
 MOMENTUM = 0.1
 EPSILON = 1e-5
@@ -22,6 +24,8 @@ class Statistics(Protocol):
 
 def batch_norm(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> Tensor:
     """Normalise and activate `x` [R, C]. Rows outside `mask` [R] count for nothing and come out as zero."""
+    if path_for(x) != "plain":
+        return _Fused.apply(x.contiguous(), norm.weight, norm.bias, mask, norm, slope)
     rows = x.float() if mask is None else x.float().where(mask[:, None], 0)
     mean, variance = norm.running_mean, norm.running_var
     if norm.training:
@@ -53,3 +57,20 @@ def affine(norm: Statistics, mean: Tensor, variance: Tensor) -> tuple[Tensor, Te
     """The scale and shift [C] that normalise with these statistics."""
     scale = norm.weight * (variance + EPSILON).rsqrt()
     return scale, norm.bias - mean * scale
+
+
+class _Fused(torch.autograd.Function):
+    """Keeps only its input for the backward pass, which works out the activation again."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, x: Tensor, _weight: Tensor, _bias: Tensor, mask: Tensor | None, norm: Statistics, slope: float
+    ) -> Tensor:
+        ctx.kernels, ctx.slope = kernels(x, "norm"), slope
+        y, table = ctx.kernels.forward(x, mask, norm, slope)
+        ctx.save_for_backward(x, mask, table)
+        return y
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        return *ctx.kernels.backward(*ctx.saved_tensors, gradient.contiguous(), ctx.slope), None, None, None

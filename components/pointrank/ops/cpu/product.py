@@ -1,0 +1,259 @@
+"""Matrix products, in tiles of six rows that stay in registers.
+
+BLAS libraries are slow on the tall, narrow matrices of point networks, and nothing can be fused into them.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+import torch
+from numba import prange
+from numba.extending import intrinsic
+from numpy import ndarray as Array
+from torch import Tensor
+
+from pointrank.ops.cpu.jit import OPTIONS, kernel, serial
+from pointrank.ops.cpu.lanes import LANES, LanesType, load, maximum, splat, store, where
+
+TILE = 6
+PAIRED = torch.backends.cpu.get_cpu_capability() == "AVX512"
+"""Whether there are registers enough for a tile two vectors wide."""
+PANEL = 2 * LANES if PAIRED else LANES
+"""The columns of a tile."""
+ROWS, COLUMNS, DEPTH = 192, 256, 256
+"""The block that one task works on at a time, which fits the second-level cache."""
+SPLITS = 32
+"""The most parts that a long sum is cut into. It is fixed, so that results do not depend on the thread count."""
+WIDE = 128
+"""Without AVX-512, BLAS is the better choice where no side of a product is shorter than this."""
+
+
+def product(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
+    """`a` [M, K] times `b` [K, N], plus `bias` [N], through a leaky ReLU. `a` may be a transposed view."""
+    (m, k), n = a.shape, b.shape[1]
+    if not m * k * n or (not PAIRED and min(m, k, n) >= WIDE):
+        return torch.nn.functional.leaky_relu_(a @ b if bias is None else bias.addmm(a, b), slope)
+    flat, row_step, depth_step = (a.T, 1, m) if a.stride() == (1, m) else (a.contiguous(), k, 1)
+    blocks = -(-m // ROWS) * -(-n // COLUMNS)
+    splits = max(1, min(SPLITS // blocks, k // (4 * DEPTH))) if bias is None and slope == 1 else 1
+    out = torch.empty(splits * m, n)
+    start = torch.zeros(1, n) if bias is None else bias.contiguous()[None]
+    _product(flat.view(-1), row_step, depth_step, b.contiguous(), start, float(slope), splits, new_panels(DEPTH), out)
+    return out if splits == 1 else out.view(splits, m, n).sum(0)
+
+
+def new_panels(depth: int) -> Tensor:
+    """Scratch space for `pack`, for each thread."""
+    return torch.empty(torch.get_num_threads(), depth, PANEL)
+
+
+@serial
+def pack(b: Array, first: int, last: int, column: int, panel: Array) -> None:
+    """Copy a tile's columns of some rows of `b` into consecutive memory."""
+    for row in range(first, last):
+        store(panel, row - first, 0, load(b, row, column))
+        if PAIRED and column + LANES < b.shape[1]:
+            store(panel, row - first, LANES, load(b, row, column + LANES))
+
+
+@serial
+def tile_rows(first: int, end: int) -> tuple[int, ...]:
+    """A tile's rows. The last one before `end` stands in for those past it."""
+    last = end - 1
+    return (
+        first,
+        min(first + 1, last),
+        min(first + 2, last),
+        min(first + 3, last),
+        min(first + 4, last),
+        min(first + 5, last),
+    )
+
+
+@intrinsic
+def _vector(_: Any, array: Any, offset: Any) -> Any:
+    """The lanes at a flat offset, without `load`'s check for the end of a row."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        return builder.load(builder.bitcast(address, context.get_value_type(LanesType()).as_pointer()), align=4)
+
+    return LanesType()(array, numba.int64), lower
+
+
+@serial
+def _add(sums: Any, a: Array, rows: Any, step: int, at: int, b: Any) -> Any:
+    place = numba.uintp  # an unsigned index is not checked for wrapping around
+    return (
+        sums[0] + b * a[place(rows[0] * step + at)],
+        sums[1] + b * a[place(rows[1] * step + at)],
+        sums[2] + b * a[place(rows[2] * step + at)],
+        sums[3] + b * a[place(rows[3] * step + at)],
+        sums[4] + b * a[place(rows[4] * step + at)],
+        sums[5] + b * a[place(rows[5] * step + at)],
+    )
+
+
+@serial
+def multiply_tile(
+    left: Any, right: Any, paired: bool, a: Array, rows: Any, steps: Any, at: int, panel: Array, depth: int
+) -> Any:
+    """Add these rows of `a` times the panel to the tile's left half and, if `paired`, to its right half."""
+    if PAIRED and paired:
+        for k in range(depth):
+            left = _add(left, a, rows, steps[0], at + k * steps[1], _vector(panel, k * PANEL))
+            right = _add(right, a, rows, steps[0], at + k * steps[1], _vector(panel, k * PANEL + LANES))
+    else:
+        for k in range(depth):
+            left = _add(left, a, rows, steps[0], at + k * steps[1], _vector(panel, k * PANEL))
+    return left, right
+
+
+@serial
+def repeat(value: Any) -> Any:
+    """Half a tile with the same lanes in each row."""
+    return value, value, value, value, value, value
+
+
+@serial
+def _read(out: Array, rows: Any, column: int, start: Array) -> Any:
+    if len(start):
+        return repeat(load(start, 0, column))
+    return (
+        load(out, rows[0], column),
+        load(out, rows[1], column),
+        load(out, rows[2], column),
+        load(out, rows[3], column),
+        load(out, rows[4], column),
+        load(out, rows[5], column),
+    )
+
+
+@serial
+def _write(out: Array, rows: Any, column: int, sums: Any, slope: float) -> None:
+    for i in range(TILE):
+        store(out, rows[i], column, maximum(sums[i] * slope, sums[i]))
+
+
+@numba.njit(**OPTIONS, no_cpython_wrapper=True)
+def multiply(
+    a: Array, steps: Any, b: Array, columns: Any, start: Array, slope: float, panel: Array, out: Array
+) -> None:
+    """Set a range of columns of `out` to the activation of `start` + A `b`; if `start` has no row, add to them.
+
+    A[i, k] is `a[i * steps[0] + k * steps[1]]`.
+    """
+    for first in range(0, len(b), DEPTH):
+        last = min(first + DEPTH, len(b))
+        initial, activation = start[: 0 if first else 1], slope if last == len(b) else 1.0
+        for column in range(columns[0], columns[1], PANEL):
+            pack(b, first, last, column, panel)
+            paired = PAIRED and column + LANES < columns[1]
+            for row in range(0, len(out), TILE):
+                rows = tile_rows(row, len(out))
+                left = _read(out, rows, column, initial)
+                right = _read(out, rows, column + LANES, initial) if paired else left
+                left, right = multiply_tile(left, right, paired, a, rows, steps, first * steps[1], panel, last - first)
+                _write(out, rows, column, left, activation)
+                if paired:
+                    _write(out, rows, column + LANES, right, activation)
+
+
+@kernel
+def _product(
+    a: Array,
+    row_step: int,
+    depth_step: int,
+    b: Array,
+    start: Array,
+    slope: float,
+    splits: int,
+    panels: Array,
+    out: Array,
+) -> None:
+    m, k, n = len(out) // splits, len(b), b.shape[1]
+    down, across = -(-m // ROWS), -(-n // COLUMNS)
+    tasks = splits * across * down
+    for thread in prange(len(panels)):
+        for task in range(tasks * thread // len(panels), tasks * (thread + 1) // len(panels)):
+            split, column, row = task // (across * down), task // down % across * COLUMNS, task % down * ROWS
+            first, last = k * split // splits, k * (split + 1) // splits
+            multiply(
+                a[row * row_step + first * depth_step :],
+                (row_step, depth_step),
+                b[first:last],
+                (column, min(column + COLUMNS, n)),
+                start,
+                slope,
+                panels[thread],
+                out[split * m + row : split * m + min(row + ROWS, m)],
+            )
+
+
+def product_max(x: Tensor, b: Tensor, start: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
+    """Each column's maximum of `x` `b` over each group of rows, and the place in the group that reaches it."""
+    best, place = torch.empty(2, len(start), b.shape[1])
+    _product_max(
+        x.view(-1), b.contiguous(), start, count, max(1, ROWS * len(start) // len(x)), new_panels(len(b)), best, place
+    )
+    return best, place
+
+
+def product_max_backward(
+    x: Tensor, weight: Tensor, start: Tensor, place: Tensor, gradient: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The gradients of `x` and of `weight` [N, K], from the winning rows alone."""
+    to_x, to_weight = torch.zeros_like(x), torch.zeros(min(len(start), SPLITS // 2), *weight.shape)
+    _product_max_backward(x, weight.contiguous(), start, place, gradient.contiguous(), to_x, to_weight)
+    return to_x, to_weight.sum(0)
+
+
+@serial
+def _keep_best(best: Any, place: Any, sums: Any, first: int) -> Any:
+    for i in range(TILE):
+        place = where(sums[i] > best, first + i, place)
+        best = maximum(best, sums[i])
+    return best, place
+
+
+@kernel
+def _product_max(
+    x: Array, b: Array, start: Array, count: Array, together: int, panels: Array, best: Array, place: Array
+) -> None:
+    depth, across = len(b), -(-b.shape[1] // PANEL)
+    tasks = -(-len(start) // together) * across
+    for thread in prange(len(panels)):
+        panel, zeros = panels[thread], repeat(splat(0.0))
+        for task in range(tasks * thread // len(panels), tasks * (thread + 1) // len(panels)):
+            first, column = task // across * together, task % across * PANEL
+            pack(b, 0, depth, column, panel)
+            paired = PAIRED and column + LANES < b.shape[1]
+            for group in range(first, min(first + together, len(start))):
+                lowest = splat(-np.inf if count[group] else 0.0)
+                left_best = right_best = lowest, splat(0.0 if count[group] else -1.0)
+                for row in range(0, count[group], TILE):
+                    rows = tile_rows(start[group] + row, start[group] + count[group])
+                    left, right = multiply_tile(zeros, zeros, paired, x, rows, (depth, 1), 0, panel, depth)
+                    left_best = _keep_best(left_best[0], left_best[1], left, row)
+                    right_best = _keep_best(right_best[0], right_best[1], right, row)
+                store(best, group, column, left_best[0])
+                store(place, group, column, left_best[1])
+                if paired:
+                    store(best, group, column + LANES, right_best[0])
+                    store(place, group, column + LANES, right_best[1])
+
+
+@kernel
+def _product_max_backward(
+    x: Array, weight: Array, start: Array, place: Array, gradient: Array, to_x: Array, to_weight: Array
+) -> None:
+    parts = len(to_weight)
+    for part in prange(parts):
+        sums = to_weight[part]
+        for group in range(len(start) * part // parts, len(start) * (part + 1) // parts):
+            for output in range(len(weight) if place[group, 0] >= 0 else 0):
+                row, share = start[group] + int(place[group, output]), gradient[group, output]
+                for column in range(0, x.shape[1], LANES):
+                    store(to_x, row, column, load(to_x, row, column) + load(weight, output, column) * share)
+                    store(sums, output, column, load(sums, output, column) + load(x, row, column) * share)
