@@ -1,0 +1,201 @@
+import math
+import os
+import threading
+import time
+
+import pytest
+from mlflow.exceptions import MlflowException
+
+from pointrank import tracking
+from pointrank.config import Options
+from pointrank.errors import InputError, PointrankError
+from pointrank.tracking import delivery, schema
+from pointrank.tracking.__main__ import send
+from pointrank.tracking.journal import Journal
+from pointrank.tracking.run import create_run
+from pointrank.tracking.store import is_complete
+
+
+@pytest.fixture(autouse=True)
+def _brisk(monkeypatch):
+    monkeypatch.setattr(delivery, "SEND_EVERY_S", 0.05)
+    monkeypatch.setattr(delivery, "LOCK_WAIT_S", 0.2)
+
+
+@pytest.fixture
+def away(store, monkeypatch):
+    """While this event is set, the store takes no batch."""
+    event, log_batch = threading.Event(), store.log_batch
+
+    def flaky(*args, **named):
+        if event.is_set():
+            raise MlflowException("API request to http://ann:s3cret@127.0.0.1/api failed")
+        return log_batch(*args, **named)
+
+    monkeypatch.setattr(store, "log_batch", flaky)
+    return event
+
+
+def steps(store, run_id, key):
+    return sorted(metric.step for metric in store.get_metric_history(run_id, key))
+
+
+def test_everything_that_a_command_logs_arrives(store, tmp_path):
+    with tracking.command_run("evaluate", Options(out=tmp_path / "copy"), "mine") as run:
+        run.log_params({"data.name": "town", "data.fold": None, "where": "postgresql://ann:s3cret@db/x"})
+        run.log_metrics({"iou/low (veg)": 0.5, "iou/absent": math.nan}, step=1)
+        run.log_dataset("town", "0123", "/data/town")
+        run.log_summary({"test/miou": 0.75}, step=2)
+        (run.artifacts / "a.txt").write_text("a")
+    stored = store.get_run(run.id)
+    assert is_complete(stored)
+    assert (stored.info.run_name, store.get_experiment(run.experiment_id).name) == ("mine", "pointrank")
+    assert stored.data.params == {"data.name": "town", "where": "postgresql://ann:***@db/x"}
+    assert stored.data.metrics == {"iou/low _veg_": 0.5, "test/miou": 0.75}
+    assert stored.inputs.dataset_inputs[0].dataset.digest == "0123"
+    assert tracking.read_artifact(run.id, "a.txt") == (tmp_path / "copy" / "a.txt").read_text() == "a"
+    assert run.outcome() == tracking.Outcome(run.id, tmp_path / "copy", {"iou/low (veg)": 0.5, "test/miou": 0.75})
+
+
+def test_a_local_store_holds_the_only_copy_of_the_artifacts(store):
+    with tracking.command_run("report", Options()) as run:
+        (run.artifacts / "a.txt").write_text("a")
+    assert (run.outcome().artifacts / "a.txt").read_text() == "a"
+    assert not list(run.folder.rglob("a.txt"))
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "reason"),
+    [
+        (KeyboardInterrupt(), "KILLED", "Interrupted."),
+        (InputError("Bad."), "FAILED", "Bad."),
+        (KeyError("x"), "FAILED", "KeyError: 'x'"),
+    ],
+)
+def test_a_run_that_is_cut_short_says_why(store, error, status, reason):
+    with pytest.raises(type(error)), tracking.command_run("train", Options()) as run:
+        run.log_summary({"test/miou": 0.75})
+        raise error
+    stored = store.get_run(run.id)
+    assert (stored.info.status, stored.data.tags[schema.ERROR], stored.data.metrics) == (status, reason, {})
+    assert schema.COMPLETE not in stored.data.tags
+
+
+def test_an_out_that_cannot_be_a_folder_is_refused_before_any_run(store, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="--out"), tracking.command_run("train", Options(out=tmp_path / "file" / "x")):
+        pass
+    assert store.get_experiment_by_name("pointrank") is None
+
+
+def test_the_launchers_run_experiment_and_name_are_accepted(store, monkeypatch, capsys):
+    launched = store.create_run("0", run_name="theirs").info.run_id
+    monkeypatch.setenv("MLFLOW_RUN_ID", launched)
+    with tracking.command_run("train", Options(experiment="other"), "ours") as run:
+        assert "MLFLOW_RUN_ID" not in os.environ
+    assert (run.id, run.experiment_id, store.get_run(launched).info.run_name) == (launched, "0", "theirs")
+    assert "--experiment-name" in capsys.readouterr().out
+
+
+def test_a_repeated_key_goes_on_in_the_older_run_and_the_launchers_links_to_it(store, monkeypatch):
+    with pytest.raises(PointrankError), tracking.command_run("sweep", Options(experiment="Default"), key="k") as first:
+        first.log_params({"code.version": "1"})
+        raise PointrankError("No.")
+    launched = store.create_run("0").info.run_id
+    monkeypatch.setenv("MLFLOW_RUN_ID", launched)
+    with tracking.command_run("sweep", Options(), key="k") as second:
+        second.log_params({"code.version": "2"})
+    stored = store.get_run(first.id)
+    assert second.id == first.id == store.get_run(launched).data.tags[schema.CONTINUES]
+    assert is_complete(stored) and schema.ERROR not in stored.data.tags
+    assert (stored.data.params["code.version"], stored.data.tags["pointrank.changed.code.version"]) == ("1", "2")
+
+
+def test_a_password_that_the_launcher_logged_is_refused_and_its_run_deleted(store, monkeypatch):
+    launched = store.create_run("0").info.run_id
+    store.log_param(launched, "storage", "postgresql://ann:s3cret@db/x")
+    monkeypatch.setenv("MLFLOW_RUN_ID", launched)
+    with pytest.raises(InputError, match="PGPASSWORD") as refusal, tracking.command_run("sweep", Options()):
+        pass
+    assert "s3cret" not in str(refusal.value)
+    assert not store.search_runs(["0"])
+
+
+def test_a_run_has_one_writer(store):
+    with (
+        tracking.command_run("train", Options()) as run,
+        pytest.raises(InputError, match="another process"),
+        tracking.Run(run.id, run.experiment_id),
+    ):
+        pass
+    assert is_complete(store.get_run(run.id))
+
+
+def test_a_run_with_a_fresh_heartbeat_from_elsewhere_is_not_resumed(store):
+    run_id = create_run("0", "train", tags={schema.HEARTBEAT: round(time.time())})
+    with pytest.raises(InputError, match="another machine"), tracking.command_run("train", Options(), resume=run_id):
+        pass
+    store.set_tag(run_id, schema.HEARTBEAT, round(time.time()) - 600)
+    with tracking.command_run("train", Options(), resume=run_id) as run:
+        assert run.id == run_id
+
+
+def test_the_heartbeat_moves_on(store, monkeypatch):
+    monkeypatch.setattr(delivery, "HEARTBEAT_EVERY_S", 0)
+    with tracking.command_run("train", Options()) as run:
+        run.set_tags({schema.HEARTBEAT: 0})
+        run.flush()
+        time.sleep(0.3)
+    assert float(store.get_run(run.id).data.tags[schema.HEARTBEAT]) > time.time() - 60
+
+
+def test_logging_goes_on_through_an_outage_and_all_arrives_once(store, away, capsys):
+    with tracking.command_run("train", Options()) as run:
+        away.set()
+        for step in range(450):
+            run.log_metrics({"loss": 1 / (1 + step)}, step)
+        threading.Timer(0.5, away.clear).start()
+    assert steps(store, run.id, "loss") == list(range(450))
+    shown = capsys.readouterr().out
+    assert "stay on disk" in shown and "s3cret" not in shown
+
+
+def test_results_outlast_the_wait_and_the_named_command_sends_them(store, away, monkeypatch, tmp_path):
+    monkeypatch.setenv("POINTRANK_TRACKING_WAIT", "0.1")
+    with pytest.raises(PointrankError) as failure, tracking.command_run("train", Options(out=tmp_path / "o")) as run:
+        away.set()
+        run.log_metrics({"loss": 1}, 1)
+        (run.artifacts / "a.txt").write_text("a")
+    assert str(failure.value).endswith(f"-m pointrank.tracking {run.id}")
+    assert (tmp_path / "o" / "a.txt").exists() and not is_complete(store.get_run(run.id))
+    away.clear()
+    send(run.id)
+    assert is_complete(store.get_run(run.id)) and tracking.read_artifact(run.id, "a.txt") == "a"
+
+
+def test_a_parent_sends_what_its_child_could_not(store, away):
+    with tracking.command_run("benchmark", Options()) as parent:
+        child = parent.child("train", "cell")
+        away.set()
+        with tracking.Run(child, parent.experiment_id, handed_over=True) as run:
+            run.log_metrics({"loss": 1}, 1)
+        away.clear()
+        parent.flush()
+        assert is_complete(store.get_run(child))
+
+
+def test_the_next_command_ends_a_dead_run_whatever_the_kill_left_in_its_journal(store):
+    run_id = create_run("0", "train")
+    journal = Journal(run_id)
+    journal.open()
+    journal.append(status="RUNNING")
+    journal.append(metrics={"loss": 1.0}, step=1)
+    delivery.send(journal)
+    (journal.folder / "sent").write_text("garbage")  # so the first epoch is sent twice
+    journal.append(metrics={"loss": 0.5}, step=2)
+    with (journal.folder / "journal.jsonl").open("ab") as file:
+        file.write(b'\x00\xff\n{"time": 1, "metrics": {"lo')
+    with tracking.command_run("train", Options(experiment="Default")):
+        pass
+    assert store.get_run(run_id).info.status == "KILLED"
+    assert steps(store, run_id, "loss") == [1, 2]

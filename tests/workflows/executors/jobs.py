@@ -1,0 +1,49 @@
+"""Jobs for the executors' tests. They are in a module of their own, which workers can import."""
+
+import os
+import time
+from pathlib import Path
+
+from pointrank.errors import DivergedError
+from pointrank.workflows.executors import Stopped
+
+
+def whereabouts(link):
+    return os.getpid(), link.device, os.getcwd(), os.environ.get("COLOUR")
+
+
+def count(link, limit):
+    for number in range(limit):
+        try:
+            link.report(number)
+        except Stopped:
+            return f"stopped at {number}"
+    return "done"
+
+
+def diverge(link):
+    raise DivergedError("The loss is NaN.")
+
+
+def crash(link):
+    os._exit(3)
+
+
+def meet(link, folder, others):
+    """Returns only once `others` jobs are running at the same time."""
+    Path(folder, str(os.getpid())).touch()
+    deadline = time.monotonic() + 60
+    while len(os.listdir(folder)) < others:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return link.device
+
+
+def linger(link, farewell):
+    try:
+        link.report(os.getpid())
+        while True:
+            time.sleep(0.01)
+    except KeyboardInterrupt:
+        Path(farewell).touch()
+        raise

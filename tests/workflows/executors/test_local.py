@@ -1,0 +1,105 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+
+from pointrank.errors import InputError
+from pointrank.workflows import cells
+from pointrank.workflows.executors import Failed, Finished, Progress, local, open_executor
+from tests.workflows.executors import jobs
+
+
+@pytest.fixture
+def executor():
+    with open_executor("local", "cpu", cells.PRELOAD) as opened:
+        yield opened
+
+
+@pytest.fixture
+def three_gpus(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+
+
+def test_each_job_has_a_new_process_with_the_present_folder_and_environment(executor, tmp_path, monkeypatch):
+    found = []
+    for colour in ("red", "blue"):
+        (tmp_path / colour).mkdir()
+        monkeypatch.chdir(tmp_path / colour)
+        monkeypatch.setenv("COLOUR", colour)
+        executor.submit(colour, jobs.whereabouts)
+        (event,) = executor.events()
+        assert event.value[1:] == ("cpu", os.getcwd(), colour)
+        found.append(event.value[0])
+    assert len({*found, os.getpid()}) == 3
+    assert not any(map(psutil.pid_exists, found))
+
+
+def test_a_job_stops_at_the_very_report_that_was_refused_and_others_can_be_added(executor):
+    executor.submit("first", jobs.count, 9)
+    events = []
+    for event in executor.events():
+        events.append(event)
+        if event == Progress("first", 1):
+            executor.stop("first")
+            executor.submit("second", jobs.count, 1)
+    assert events == [
+        *(Progress("first", 0), Progress("first", 1), Finished("first", "stopped at 1")),
+        *(Progress("second", 0), Finished("second", "done")),
+    ]
+
+
+def test_errors_and_deaths_are_told_apart_and_stop_nothing_else(executor):
+    for key, job in enumerate((jobs.diverge, jobs.crash)):
+        executor.submit(key, job)
+    executor.submit(2, jobs.count, 0)
+    assert list(executor.events()) == [
+        Failed(0, "The loss is NaN.", "DivergedError"),
+        Failed(1, "Its process ended with exit code 3.", None),
+        Finished(2, "done"),
+    ]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot interrupt a process")
+def test_closing_interrupts_the_running_job_and_drops_the_queue(executor, tmp_path):
+    executor.submit(0, jobs.linger, tmp_path / "farewell")
+    executor.submit(1, jobs.count, 0)
+    pid = next(executor.events()).value
+    executor.close()
+    assert (tmp_path / "farewell").exists() and not psutil.pid_exists(pid)
+    assert not list(executor.events())
+
+
+def test_every_gpu_gets_one_job_at_a_time(three_gpus, tmp_path):
+    with open_executor("local", "auto", cells.PRELOAD) as executor:
+        for key in range(5):
+            executor.submit(key, jobs.meet, tmp_path, 3)
+        devices = {event.key: event.value for event in executor.events()}
+    assert (executor.slots, executor.gpu, len(devices)) == (3, True, 5)
+    assert [devices[key] for key in range(3)] == ["cuda:0", "cuda:1", "cuda:2"]
+
+
+def test_the_device_option_narrows_the_choice(three_gpus):
+    assert local.find_devices("cuda:1") == ["cuda:1"]
+    assert local.find_devices("cpu") == ["cpu"]
+    with pytest.raises(InputError, match="no such GPU"):
+        local.find_devices("cuda:3")
+
+
+def test_a_script_without_a_main_guard_runs_once(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        f"import sys; sys.path[:0] = {[str(Path(entry).absolute()) for entry in sys.path]!r}\n"
+        "from pointrank.workflows.executors import open_executor\n"
+        "from tests.workflows.executors import jobs\n"
+        "print('started')\n"
+        "with open_executor('local', 'cpu') as executor:\n"
+        "    executor.submit(0, jobs.count, 0)\n"
+        "    print(*(event.value for event in executor.events()))\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True, timeout=120)
+    assert done.stdout.split() == ["started", "done"]
