@@ -79,6 +79,13 @@ def wave_mean(features: Tensor, index: Tensor, source: Tensor, queries: Tensor, 
     return (total / (index >= 0).sum(1, keepdim=True).clamp(min=1)).to(features.dtype)
 
 
+def gated_peaks(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Clouds) -> tuple[Tensor, Tensor]:
+    products = gates.float() * gather(values, rows)
+    place = torch.arange(edges.width, device=gates.device)
+    members = (edges.start[:, None] + place).where(place < edges.count[:, None], -1)
+    return gather_max(products * sign, members) * sign, torch.stack([products.sum(0), products.square().sum(0)])
+
+
 def _squared_distance(a: Tensor, b: Tensor) -> Tensor:
     x, y, z = ((a[..., axis] - b[..., axis]).square() for axis in range(3))
     return x + y + z

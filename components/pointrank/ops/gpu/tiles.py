@@ -12,10 +12,14 @@ TILE = 1024
 """Elements in a tile: eight for each thread of four warps."""
 
 
+def tile_shape(channels: int) -> tuple[int, int]:
+    columns = min(triton.next_power_of_2(channels), 32)
+    return min(TILE // columns, 128), columns
+
+
 def launch_tiles(kernel: Any, index: Tensor, channels: int, *arguments: Any, **constants: Any) -> None:
     """Run `kernel(index, queries, k, channels, *arguments)` on every tile of the queries x channels table."""
-    columns = min(triton.next_power_of_2(channels), 32)
-    rows = min(TILE // columns, 128)
+    rows, columns = tile_shape(channels)
     grid = triton.cdiv(len(index), rows), triton.cdiv(channels, columns)
     launch(kernel, grid, index, *index.shape, channels, *arguments, ROWS=rows, COLUMNS=columns, **constants)
 

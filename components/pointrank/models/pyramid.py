@@ -1,0 +1,112 @@
+"""The network that KPConv and PPNet share: residual blocks on voxel grids that double from level to level."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pointrank import ops
+from pointrank.batch import Batch
+from pointrank.models.blocks import Dense, Norm
+from pointrank.models.decoder import Decoder, Head, Level, PartHead
+from pointrank.models.spec import ModelSpec
+
+RADIUS = 2.5
+"""Of a neighbourhood, in cells of the grid that the neighbours lie on."""
+DECODER_SLOPE = 0.2
+CAPACITY = {"shapes": (1, 0.75, 0.3, 0.1), "indoor": (0.6, 0.25, 0.1, 0.04), "aerial": (0.8, 0.4, 0.15, 0.05)}
+"""The most cells that a cloud keeps at each coarser level, as shares of a full sample's points.
+
+A GPU needs a fixed number, and a CPU follows it so that both compute the same. The rare cloud that occupies more cells
+loses the last that its shuffled points open, which are mostly the emptiest.
+"""
+MIN_CAPACITY = 64
+
+
+class Neighbours(NamedTuple):
+    source: ops.Clouds
+    queries: ops.Clouds
+    index: Tensor
+    grid: float
+    """The cell size of `source`."""
+
+    @classmethod
+    def find(cls, source: ops.Clouds, queries: ops.Clouds, grid: float, most: int) -> "Neighbours":
+        return cls(source, queries, ops.ball_query(source, queries, RADIUS * grid, most), grid)
+
+
+class Size(NamedTuple):
+    stem: int
+    widths: tuple[int, ...]
+    """Each level's output. The decoder has half as many channels there."""
+    strided: tuple[int, ...]
+    """The output of the block that leads into each level but the first."""
+    neighbours: tuple[int, ...]
+    """The cap in each level's ball, for the blocks within it and the one that leads out of it."""
+    bottleneck: int
+
+
+class Residual(nn.Module):
+    """Narrow, convolve and widen, beside a shortcut: the maximum over the same neighbours, where the grid changes."""
+
+    def __init__(self, inputs: int, outputs: int, middle: int, convolution: nn.Module, slope: float) -> None:
+        super().__init__()
+        self.narrow = Dense(inputs, middle, slope)
+        self.convolution = convolution
+        self.norm = Norm(middle, slope)
+        self.widen = Dense(middle, outputs, slope=1)
+        self.shortcut = Dense(inputs, outputs, slope=1) if inputs != outputs else None
+
+    def forward(self, x: Tensor, near: Neighbours) -> Tensor:
+        mask = near.queries.mask
+        y = self.convolution(self.narrow(x, near.source.mask), near)
+        y = self.widen(self.norm(y, mask), mask)
+        if near.queries is not near.source:
+            x = ops.gather_max(x, near.index)
+        if self.shortcut is not None:
+            x = self.shortcut(x, mask)
+        return functional.leaky_relu_(y + x, self.norm.slope)
+
+
+class PyramidNetwork(nn.Module):
+    """The `stem`, and each module that `convolution(width)` makes, is called with features and their `Neighbours`."""
+
+    def __init__(
+        self, spec: ModelSpec, size: Size, stem: nn.Module, convolution: Callable[[int], nn.Module], slope: float
+    ) -> None:
+        super().__init__()
+
+        def block(inputs: int, outputs: int) -> Residual:
+            middle = outputs // size.bottleneck
+            return Residual(inputs, outputs, middle, convolution(middle), slope)
+
+        self.spacing, self.neighbours = spec.spacing, size.neighbours
+        self.capacities = [max(math.ceil(share * spec.points), MIN_CAPACITY) for share in CAPACITY[spec.scene]]
+        self.stem, self.stem_norm = stem, Norm(size.stem, slope)
+        self.within = nn.ModuleList(map(block, (size.stem, *size.strided), size.widths))
+        self.between = nn.ModuleList(map(block, size.widths, size.strided))
+        decoded = [*(width // 2 for width in size.widths[:-1]), size.widths[-1]]
+        stacks = [(coarse + 2 * fine, fine) for fine, coarse in pairwise(decoded)]
+        self.decoder = Decoder(stacks[::-1], DECODER_SLOPE, k=1)
+        self.head = (
+            PartHead(decoded[0], spec, DECODER_SLOPE)
+            if spec.parts
+            else Head((decoded[0], decoded[0]), spec.classes, DECODER_SLOPE)
+        )
+
+    def forward(self, batch: Batch) -> Tensor:
+        points = ops.Clouds.from_padded(batch.xyz, batch.counts)
+        near = Neighbours.find(points, points, self.spacing, self.neighbours[0])
+        x = self.stem_norm(self.stem(points.pack(batch.features), near), points.mask)
+        levels = [Level(self.within[0](x, near), points)]
+        for depth, (between, within) in enumerate(zip(self.between, self.within[1:], strict=True)):
+            (x, fine), grid = levels[-1], self.spacing * 2**depth
+            coarse = ops.voxel_grid(fine, 2 * grid, self.capacities[depth])
+            x = between(x, Neighbours.find(fine, coarse, grid, self.neighbours[depth]))
+            near = Neighbours.find(coarse, coarse, 2 * grid, self.neighbours[depth + 1])
+            levels.append(Level(within(x, near), coarse))
+        x = self.decoder(levels)
+        return self.head(x, points, batch.category) if isinstance(self.head, PartHead) else self.head(x, points)

@@ -1,0 +1,162 @@
+"""RSConv (Liu et al., 2019): each neighbour's channels are gated by weights learned from where it lies."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from pointrank import ops
+from pointrank.batch import Batch
+from pointrank.models.blocks import Dense, Linear, Norm
+from pointrank.models.decoder import Decoder, Head, Level, category_code
+from pointrank.models.spec import ModelSpec
+from pointrank.ops.dense import linear
+from pointrank.ops.edges import Edges
+from pointrank.ops.gating import gated_peaks
+from pointrank.ops.norm import affine, count_rows, track
+from pointrank.ops.recompute import recomputed
+
+SLOPE = 0.01
+"""After the encoder, which has plain ReLUs."""
+LIFTED = 16
+"""The channels that the first level makes of each neighbour's offset and input features."""
+RATIO = 4
+"""Points of one level for each point of the next, after the first."""
+
+
+class Scales(NamedTuple):
+    radii: tuple[float, ...]
+    """In multiples of the sample's spacing."""
+    neighbours: tuple[int, ...]
+    hidden: int
+    outputs: int
+    """For each radius."""
+
+
+class Size(NamedTuple):
+    ratio: int
+    """Points of a full sample for each centre of the first level."""
+    levels: tuple[Scales, ...]
+    context: int
+    decoder: tuple[tuple[int, ...], ...]
+
+
+SIZES = {
+    "full": Size(
+        2,
+        (
+            Scales((3.75, 5, 6.25), (16, 32, 48), 32, 64),
+            Scales((5, 7.5, 10), (16, 48, 64), 32, 128),
+            Scales((10, 15, 20), (16, 32, 48), 64, 256),
+            Scales((20, 30, 40), (16, 24, 32), 128, 512),
+        ),
+        128,
+        ((512, 512), (512, 512), (256, 256), (128, 128)),
+    ),
+    "quick": Size(
+        3,
+        (
+            Scales((3,), (16,), 16, 48),
+            Scales((6,), (16,), 16, 64),
+            Scales((12,), (16,), 16, 96),
+            Scales((26,), (16,), 32, 128),
+        ),
+        32,
+        ((128,), (96,), (64,), (48, 48)),
+    ),
+}
+
+
+class RelationShapeConvolution(nn.Module):
+    """One level. Its scales share the linear layers, and each has its own norms."""
+
+    def __init__(self, inputs: int, scales: Scales, spacing: float, lift: bool) -> None:
+        super().__init__()
+        self.balls = [(radius * spacing, most) for radius, most in zip(scales.radii, scales.neighbours, strict=True)]
+        channels = LIFTED if lift else 3 + inputs
+        self.lift = Linear(3 + inputs, LIFTED, bias=False) if lift else None
+        self.relate = Linear(10, scales.hidden, bias=False)
+        self.gate = Linear(scales.hidden, channels)
+        self.widen = Linear(channels, scales.outputs, bias=False)
+        widths = {"relate": scales.hidden, "pool": channels, "widen": scales.outputs} | (
+            {"lift": LIFTED} if lift else {}
+        )
+        self.norms = nn.ModuleList(
+            nn.ModuleDict({name: Norm(width, slope=0) for name, width in widths.items()}) for _ in self.balls
+        )
+
+    def forward(self, x: Tensor, clouds: ops.Clouds, centres: ops.Clouds) -> Tensor:
+        outputs = []
+        for (radius, most), norms in zip(self.balls, self.norms, strict=True):
+            edges = Edges.from_search(clouds, centres, ops.ball_query(clouds, centres, radius, most), radius)
+            hidden = norms.relate(self.relate(edges.relation), edges.mask)
+            pooled = self._pool(hidden, self._values(x, edges, norms), edges, norms.pool)
+            outputs.append(norms.widen(self.widen(pooled), centres.mask))
+        return torch.cat(outputs, 1)
+
+    def _values(self, x: Tensor, edges: Edges, norms: nn.ModuleDict) -> list[tuple[Tensor, Tensor]]:
+        """The channels to be gated, in groups: each is a table, and every edge's row in it."""
+        own = torch.arange(len(edges.rows), dtype=torch.int32, device=x.device)
+        own = own if edges.mask is None else own.where(edges.mask, -1)
+        if self.lift is None:
+            return [(x, edges.rows), (edges.xyz, own)]
+        return [(norms.lift(self.lift(torch.cat([edges.xyz, ops.gather(x, edges.rows)], 1)), edges.mask), own)]
+
+    def _pool(self, hidden: Tensor, values: list[tuple[Tensor, Tensor]], edges: Edges, norm: Norm) -> Tensor:
+        """Gate, normalise, activate and take the maximum. Norm and ReLU are monotonic, so the maximum can go first."""
+        widths = [table.shape[1] for table, _ in values]
+        signs = torch.where(norm.weight < 0, -1.0, 1.0).split(widths)
+        groups = zip(values, signs, self.gate.weight.split(widths), self.gate.bias.split(widths), strict=True)
+        pooled = [
+            recomputed(partial(_gate, rows, sign, edges), hidden, weight, bias, table)
+            for (table, rows), sign, weight, bias in groups
+        ]
+        peaks, sums = (torch.cat(parts, 1) for parts in zip(*pooled, strict=True))
+        mean, variance = norm.running_mean, norm.running_var
+        if self.training:
+            count = count_rows(hidden, edges.mask)
+            mean, squares = sums / count
+            mean, variance = track(norm, mean, (squares - mean.square()).clamp(min=0), count)
+        scale, shift = affine(norm, mean, variance)
+        return shift.addcmul(peaks, scale).relu_()
+
+
+def _gate(
+    rows: Tensor, sign: Tensor, edges: Edges, hidden: Tensor, weight: Tensor, bias: Tensor, values: Tensor
+) -> tuple[Tensor, Tensor]:
+    return gated_peaks(linear(hidden, weight, bias), values, rows, sign, edges)
+
+
+class RSConv(nn.Module):
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__()
+        size, self.spec = SIZES[spec.size], spec
+        self.centres = math.ceil(spec.points / size.ratio)
+        skips = [spec.features, *(scales.outputs * len(scales.radii) for scales in size.levels)]
+        self.encoder = nn.ModuleList(
+            RelationShapeConvolution(skips[depth], scales, spec.spacing, lift=depth == 0)
+            for depth, scales in enumerate(size.levels)
+        )
+        self.contexts = nn.ModuleList(Dense(3 + width, size.context, SLOPE) for width in skips[-2:])
+        coarser = [skips[-1], *(widths[-1] for widths in size.decoder)]
+        stacks = [(a + skip, *widths) for a, skip, widths in zip(coarser, skips[-2::-1], size.decoder, strict=False)]
+        self.decoder = Decoder(stacks, SLOPE, k=3)
+        self.head = Head((coarser[-1] + 2 * size.context + len(spec.parts), coarser[-1]), spec.classes, SLOPE)
+
+    def forward(self, batch: Batch) -> Tensor:
+        points = ops.Clouds.from_padded(batch.xyz, batch.counts)
+        levels = [Level(points.pack(batch.features), points)]
+        for depth, convolution in enumerate(self.encoder):
+            x, clouds = levels[-1]
+            # Farthest points come in an order whose every prefix is again a farthest-point sample.
+            centres, _ = ops.prefix(clouds, RATIO) if depth else ops.farthest_points(clouds, self.centres)
+            levels.append(Level(convolution(x, clouds, centres), centres))
+        context = [
+            ops.cloud_mean(layer(torch.cat([clouds.xyz, x], 1), clouds.mask), clouds)
+            for layer, (x, clouds) in zip(self.contexts, levels[-2:], strict=True)
+        ]
+        if (code := category_code(batch.category, self.spec)) is not None:
+            context.append(code)
+        return self.head(self.decoder(levels), points, torch.cat(context, 1))
