@@ -75,7 +75,7 @@ class Dense(nn.Module):
         """
         weight, mean, variance = self.linear.weight, self.norm.running_mean, self.norm.running_var
         if self.training:
-            with torch.autocast("cuda", enabled=False):
+            with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
                 count = count_rows(x, mask)
                 centre, spread = covariance(x, count)
                 variance = (weight @ spread * weight).sum(1).clamp(min=0)

@@ -27,7 +27,9 @@ def build_model(name: str, spec: ModelSpec) -> nn.Module:
     """A new network on the CPU, with weights drawn from torch's generator."""
     factory = find_factory(name)
     if name in NETWORKS:
-        return factory(spec)
+        network = factory(spec)
+        network.capturable = True  # type: ignore[assignment]
+        return network
     try:
         network = factory(spec)
     except Exception as error:

@@ -63,7 +63,10 @@ class _Moments(torch.autograd.Function):
         ctx.save_for_backward(x)
         if path_for(x) == "numba":
             return x.sum(0), kernels(x, "product").product(x.T, x)
-        products = x.T @ x if x.dtype == torch.float32 else torch.mm(x.T, x, out_dtype=torch.float32)
+        if x.is_cuda and x.dtype != torch.float32:  # only CUDA can widen inside the product
+            products = torch.mm(x.T, x, out_dtype=torch.float32)
+        else:
+            products = x.T.float() @ x.float()
         return x.sum(0, dtype=torch.float32), products
 
     @staticmethod

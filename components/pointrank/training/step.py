@@ -4,9 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from pointrank.batch import UNLABELLED, Batch
+from pointrank.models.capture import Replayer, Step
 from pointrank.models.parts import part_table, restrict_to_parts
 from pointrank.models.runtime import forward
 from pointrank.models.spec import ModelSpec
+
+MIN_STEPS_TO_CAPTURE = 10
+"""A shorter run does not repay the capture of a CUDA graph."""
 
 
 class AdamW:
@@ -25,7 +29,7 @@ class AdamW:
 
     @torch.no_grad()
     def step(self) -> None:
-        """Apply the gradients, and drop them."""
+        """Apply the gradients."""
         steps = self.state["steps"].add_(1)
         gradients = {name: value.grad for name, value in self.parameters.items() if value.grad is not None}
         for decays in (True, False):
@@ -45,12 +49,17 @@ class AdamW:
                     amsgrad=False,
                     maximize=False,
                 )
+
+    def drop_gradients(self) -> None:
         for value in self.parameters.values():
             value.grad = None
 
 
 class Stepper:
-    """Trains and evaluates `network`, which it moves to `device`. `steps` is the length of the run."""
+    """Trains and evaluates `network`, which it moves to `device`. `steps` is the length of the run.
+
+    On a GPU, the steps of a network whose attribute `capturable` is true are replayed as CUDA graphs.
+    """
 
     def __init__(
         self,
@@ -69,18 +78,20 @@ class Stepper:
         parts = part_table(spec, self.device).float()
         self.uniform = parts / parts.sum(1, keepdim=True)
         self.optimiser = AdamW(network, weight_decay, self.device)
+        capture = self.device.type == "cuda" and getattr(network, "capturable", False) and steps >= MIN_STEPS_TO_CAPTURE
+        self.replayer = Replayer(self.device) if capture else None
 
     def train(self, batch: Batch, rate: float) -> tuple[Tensor, Tensor]:
         """Take one step at this learning rate. Returns the loss and the predicted classes [B, N], on the device."""
         self._set_mode(training=True)
         self.optimiser.rate.fill_(rate)
-        return self._train(batch.to(self.device))
+        return self._run(self._train, batch)
 
     @torch.no_grad()
     def evaluate(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The loss and the predicted classes [B, N], on the device."""
         self._set_mode(training=False)
-        return self._score(batch.to(self.device))
+        return self._run(self._score, batch)
 
     def state(self) -> dict[str, Tensor]:
         """A copy of the network and the optimiser, on the CPU."""
@@ -98,11 +109,19 @@ class Stepper:
         if self.network.training != training:
             self.network.train(training)
 
+    def _run(self, step: Step, batch: Batch) -> tuple[Tensor, Tensor]:
+        batch = batch.to(self.device)
+        loss, predicted = self.replayer(step, batch) if self.replayer else step(batch)
+        return loss, predicted
+
     def _train(self, batch: Batch) -> tuple[Tensor, Tensor]:
         loss, predicted = self._score(batch)
         loss = loss + getattr(self.network, "penalty", 0)
-        loss.backward()
-        self.optimiser.step()
+        try:
+            loss.backward()
+            self.optimiser.step()
+        finally:  # also after a failed capture, whose gradients were never computed
+            self.optimiser.drop_gradients()
         return loss.detach(), predicted
 
     def _score(self, batch: Batch) -> tuple[Tensor, Tensor]:

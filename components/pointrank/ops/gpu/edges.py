@@ -51,7 +51,7 @@ def attend_backward(
         len(out),
         **constants,
     )
-    return to_values.to(values.dtype), to_scores.to(scores.dtype), to_code.addmm_(to_held, weight), to_held.T @ code
+    return to_values.to(values.dtype), to_scores.to(scores.dtype), to_code.addmm(to_held, weight), to_held.T @ code
 
 
 def _plan(out: Tensor, edges: Edges) -> tuple[tuple[int, int], dict[str, int]]:

@@ -1,4 +1,4 @@
-"""Batch norm with its leaky ReLU in Triton: each direction sums over blocks of rows, adds the sums up, and applies them."""
+"""Batch norm with its leaky ReLU in Triton. Each direction sums blocks of rows, adds those up, and applies them."""
 
 import torch
 import triton
@@ -15,7 +15,7 @@ STEPS = 4
 
 
 def forward(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
-    """The output, and a table for `backward`: the mean, inverse deviation, scale, shift and a row's share in the mean."""
+    """The output, and for `backward` a table of the mean, inverse deviation, scale, shift and share of a row."""
     y, table = torch.empty_like(x), x.new_empty(5, x.shape[1], dtype=torch.float32)
     if norm.training:
         parts = table.new_empty(_grid(x, STEPS)[0], 3, x.shape[1])
