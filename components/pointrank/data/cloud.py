@@ -198,7 +198,7 @@ class Cloud:
     def _touched(self, stored: dict[str, np.ndarray], lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
         columns, rows = self._lattice.cells(np.array([lower[:2], upper[:2]], np.float64))
         first, last = self._cells
-        begin, end = first + stored["key"][first:last].searchsorted((columns + (0, 1)) << KEY_SHIFT)
+        begin, end = first + stored["key"][first:last].searchsorted(np.add(columns, (0, 1)) << KEY_SHIFT)
         row = stored["key"][begin:end] & (2**KEY_SHIFT - 1)
         return begin + np.flatnonzero((row >= rows[0]) & (row <= rows[1]))
 

@@ -20,7 +20,7 @@ from pointrank.textfiles import read_yaml
 
 COLLECTION_KEYS = ("datasets", "classes", "scene", "name")
 DATASET_KEYS = (
-    *(*SPLITS, "folds", "path", "layout", "use"),  # which files
+    *(*SPLITS, "folds", "path", "layout", "use", "without"),  # which files
     *("labels", "units", "columns", "label_field"),  # how they are read
     *("sensor", "subsets"),  # how scores are grouped
 )
@@ -75,9 +75,12 @@ def _dataset(name: str, entry: Any, base: Path, where: str) -> Plan:
         subset: set(_files(patterns, base, f"{where}, subset {subset}", plan.notes))
         for subset, patterns in _named(entries.get("subsets", {}), f"{where}, subsets", None).items()
     }
-    if overrides or subsets:
-        for sources in (*dataset.splits.values(), *dataset.folds.values()):
+    unwanted = set(map(name_key, _names(entries.get("without", []), f"{where}, without")))
+    for sources in (*dataset.splits.values(), *dataset.folds.values()):
+        if overrides or subsets:
             sources[:] = [_amended(source, overrides, subsets) for source in sources]
+        if unwanted:
+            sources[:] = [source for source in sources if unwanted.isdisjoint(map(name_key, source.subsets))]
     return plan
 
 

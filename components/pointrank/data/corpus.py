@@ -36,6 +36,11 @@ class Corpus:
     notes: tuple[str, ...] = ()
     """What was found in the files, a line each."""
 
+    def params(self) -> dict[str, str]:
+        """What a run logs of its data."""
+        values = {"name": self.name, "digest": self.digest, "split": self.split_digest, "scene": self.scene}
+        return {f"data.{key}": value for key, value in (values | {"fold": self.fold}).items() if value is not None}
+
     def split(self, name: str) -> dict[str, list[Cloud]]:
         """The clouds of each dataset that has this split."""
         return {dataset.name: dataset.splits[name] for dataset in self.datasets if dataset.splits.get(name)}

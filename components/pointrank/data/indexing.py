@@ -99,7 +99,7 @@ def write_block(
             if len(spool.code_counts) > MAX_LABEL_CODES:
                 raise InputError(
                     f"{name} has more than {MAX_LABEL_CODES} different labels, which is the limit. "
-                    "If that field holds something else, name the right one with label_field or columns in a collection."
+                    "If they are not labels, name the right field with label_field or columns in a collection."
                 )
         if spool.unusable:
             findings.notes.append(f"{spool.unusable:,} points with NaN or infinite coordinates were skipped")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from pointrank.data.block import NO_CODE
 from pointrank.data.carving import carve
@@ -13,6 +14,14 @@ from pointrank.data.plan import Plan
 from pointrank.errors import InputError
 
 
+class _Home(NamedTuple):
+    """Where some points were first met."""
+
+    dataset: str
+    split: str
+    cloud: Cloud
+
+
 def apply_fold(plan: Plan, fold: str | None) -> str | None:
     """Make one fold the test split, and the others training data. Returns that fold's name."""
     if not plan.folds:
@@ -22,9 +31,8 @@ def apply_fold(plan: Plan, fold: str | None) -> str | None:
     if fold is None:
         fold = plan.default_fold if plan.default_fold in plan.folds else plan.folds[0]
         plan.notes.append(f"Testing on fold {fold}; --fold chooses from {', '.join(plan.folds)}")
-    elif name_key(fold := str(fold)) not in map(name_key, plan.folds):
-        fold = choose(name_key(fold).removeprefix("area"), plan.folds, f"--fold: {plan.name} has no fold")
-    fold = choose(fold, plan.folds, "")
+    spellings = {spelling: name for name in plan.folds for spelling in (f"area {name}", f"area{name}", name_key(name))}
+    fold = spellings.get(name_key(str(fold))) or choose(str(fold), plan.folds, f"--fold: {plan.name} has no fold")
     for dataset in plan.datasets:
         for name, sources in dataset.folds.items():
             dataset.splits.setdefault("test" if name == fold else "train", []).extend(sources)
@@ -44,7 +52,7 @@ def keep_test_sources(plan: Plan) -> bool:
 def usable(datasets: list[Dataset], plan: Plan, check_training: bool) -> list[Dataset]:
     """Without the clouds that have no labelled point, or that repeat another."""
     result = []
-    homes: dict[str, tuple[str, Cloud]] = {}
+    homes: dict[str, _Home] = {}
     for dataset in datasets:
         splits = {}
         for split in reversed(SPLITS):  # a repeated shape stays in the test split
@@ -52,7 +60,7 @@ def usable(datasets: list[Dataset], plan: Plan, check_training: bool) -> list[Da
             labelled = _labelled(dataset.name, clouds, plan.notes)
             if check_training and split == "train" and clouds and not labelled:
                 raise InputError(_no_labels(f"The training split of {dataset.name}", clouds))
-            if distinct := _distinct(f"{dataset.name} {split}", labelled, homes, plan):
+            if distinct := _distinct(dataset.name, split, labelled, homes, plan):
                 splits[split] = distinct
         if splits:
             result.append(replace(dataset, splits=dict(reversed(splits.items()))))
@@ -83,20 +91,22 @@ def _no_labels(what: str, clouds: list[Cloud]) -> str:
     return f"{what} has no labelled points: there is no field named label, class or classification in {files}."
 
 
-def _distinct(split: str, clouds: list[Cloud], homes: dict[str, tuple[str, Cloud]], plan: Plan) -> list[Cloud]:
-    """The clouds that are not yet in `homes`, which gets them."""
+def _distinct(dataset: str, split: str, clouds: list[Cloud], homes: dict[str, _Home], plan: Plan) -> list[Cloud]:
+    """The clouds whose points are not yet in `homes`. ShapeNet repeats shapes, so there a repeat is no mistake."""
     kept, repeated = [], []
     for cloud in clouds:
-        home, first = homes.setdefault(cloud.fingerprint, (split, cloud))
-        other_kind = home.rpartition(" ")[2] != split.rpartition(" ")[2]
-        if other_kind and plan.scene != "shapes":
-            same = f"{cloud.source} is" if cloud.source == first.source else f"{cloud.source} and {first.source} are the same points,"  # fmt: skip
-            raise InputError(f"{same} in two splits: {split} and {home}. Take it out of one.")
-        is_repeat = first is not cloud and (other_kind or (home == split and plan.scene != "shapes"))
-        (repeated if is_repeat else kept).append(cloud)
+        home = homes.setdefault(cloud.fingerprint, _Home(dataset, split, cloud))
+        if home.split != split and plan.scene != "shapes":
+            copy = "" if home.cloud.source == cloud.source else f", where {home.cloud.source} has the same points"
+            raise InputError(
+                f"{cloud.source} is in two splits: {split} of {dataset}, and {home.split} of {home.dataset}{copy}. "
+                "Take it out of one."
+            )
+        is_copy = home.cloud is not cloud and home.dataset == dataset and plan.scene != "shapes"
+        (repeated if is_copy or home.split != split else kept).append(cloud)
     if repeated:
         names = listed([cloud.name for cloud in repeated])
-        plan.notes.append(f"{split}: left out, as the same points are in another file or split: {names}")
+        plan.notes.append(f"{dataset}: left out of {split}, as another file has the same points: {names}")
     return kept
 
 

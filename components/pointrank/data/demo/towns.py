@@ -120,7 +120,7 @@ def _write_site(path: Path, site: Site, number: int) -> None:
 
     walls = np.concatenate(survey.walls)
     xyz = np.vstack([np.column_stack([survey.xy, survey.z]), walls])
-    xyz += rng.normal(0, site.noise, xyz.shape) + (500_000 + 1000 * number, 5_200_000, 400)
+    xyz += rng.normal((500_000 + 1000 * number, 5_200_000, 400), site.noise, xyz.shape)
     codes = np.r_[survey.codes, np.full(len(walls), BUILDING, np.uint8)]
     split_pulse = np.r_[survey.through_leaves, np.zeros(len(walls), bool)]
     rgb = COLOUR[codes] * rng.uniform(0.8, 1.2) + rng.normal(0, 0.1, xyz.shape)

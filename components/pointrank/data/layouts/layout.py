@@ -49,6 +49,8 @@ class Layout:
     reading: Reading = METRES
     scene: Scene = "aerial"
     default_fold: str | None = None
+    arrange: Callable[[list[Place]], list[Place]] = list
+    """Changes places where that takes knowledge of all the clouds."""
     one_root: bool = True
     """Whether the pattern starts at the same folder for every file, so that a second folder is a second copy."""
 
@@ -66,6 +68,7 @@ class Layout:
                 left_out[place] += 1
             else:
                 places.setdefault(place._replace(code=None), []).append(Part(match.string, place.code))
+        places = dict(zip(self.arrange(list(places)), places.values(), strict=True))
         for place, parts in places.items():
             path = parts[0].path if parts[0].code is None else Path(parts[0].path).parent.as_posix()
             source = Source(place.cloud, path, tuple(parts), self.reading, 0, place.subsets, place.known_damaged)

@@ -130,11 +130,24 @@ SENSATURBAN = Layout(
 )
 
 
+SWISS_CITIES, SWISS_DENSITIES = "zurich|zug|davos", "sparse|medium|dense"
+
+
 def _swiss_class(match: re.Match[str]) -> Place:
-    *_, parent, tile = match.string[: match.start()].split("/")
-    where = f"{parent}/{tile}/{match['prefix']}".lower()
-    subsets = [word for word in ("zurich", "zug", "davos", "sparse", "medium", "dense") if word in where]
-    return Place(f"{parent}/{tile}/{match['prefix']}".rstrip("/_"), "train", int(match["code"]), tuple(subsets))
+    """The last few folders name the tile, its city and its density, in an order that is not documented."""
+    name = "/".join([*match.string[: match.start()].split("/")[-3:], match["prefix"]]).strip("/_")
+    words = re.findall(f"(?<![a-z])({SWISS_CITIES}|{SWISS_DENSITIES})(?![a-z])", name.lower())
+    return Place(name, "train", int(match["code"]), tuple(sorted(set(words))))
+
+
+def _swiss_splits(places: list[Place]) -> list[Place]:
+    """One tile of each city to validate on and one to test on, as its authors do; each with all its densities."""
+    tiles = [re.sub(SWISS_DENSITIES, "", place.cloud.lower()) for place in places]
+    splits: dict[str, str] = {}
+    for city in SWISS_CITIES.split("|"):
+        names = sorted({tile for tile, place in zip(tiles, places, strict=True) if city in place.subsets})
+        splits.update(zip(names[-2:], ("val", "test"), strict=True) if len(names) > 2 else ())
+    return [place._replace(split=splits.get(tile, "train")) for tile, place in zip(tiles, places, strict=True)]
 
 
 SWISS3DCITIES = Layout(
@@ -144,7 +157,8 @@ SWISS3DCITIES = Layout(
     _swiss_class,
     labels=("swiss3dcities-own", "swiss3dcities"),
     sensor="photogrammetry",
-    clouds={"train": 16},
+    clouds={"train": 10, "val": 3, "test": 3},
+    arrange=_swiss_splits,
     one_root=False,
 )
 
