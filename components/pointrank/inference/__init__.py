@@ -1,0 +1,1 @@
+"""Whole-cloud prediction, scores at full resolution, and robustness probes."""

@@ -1,0 +1,50 @@
+"""Which aerial tiles lie side by side, and so lend each other the points beyond their edges."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from pointrank.data import Cloud
+from pointrank.sampling import SampleSpec
+
+MOST_OVERLAP = 0.4
+"""Tiles may share this much of the smaller one's box, as buffered tiles do. Past it they are not tiles of one map."""
+REACH = 2.5
+"""Tiles this many sample radii apart can still bear on each other."""
+
+
+class Surroundings(NamedTuple):
+    neighbours: tuple[Cloud, ...]
+    corner: np.ndarray
+    """The lowest corner of all connected tiles. Samples are laid out from it, as they would be in one large file."""
+
+
+def surroundings(spec: SampleSpec, clouds: Sequence[Cloud]) -> list[Surroundings]:
+    """For each cloud. Rooms, shapes and files that lie on top of another, as in local coordinates, stand alone."""
+    if spec.scene != "aerial" or not clouds:
+        return [Surroundings((), cloud.lower) for cloud in clouds]
+    lower, upper = np.array([cloud.lower for cloud in clouds]), np.array([cloud.upper for cloud in clouds])
+    areas = (upper - lower)[:, :2].prod(axis=1)
+    close, stacked = [], np.zeros(len(clouds), bool)
+    for one, cloud in enumerate(clouds):
+        shared = (np.minimum(upper, upper[one]) - np.maximum(lower, lower[one]))[:, :2]
+        others = np.flatnonzero((shared >= -REACH * spec.radius).all(axis=1))
+        others = [other for other in others if other != one and clouds[other].subsets == cloud.subsets]
+        overlaps = shared[others].clip(0).prod(axis=1)
+        stacked[one] = (overlaps > MOST_OVERLAP * np.minimum(areas[others], areas[one])).any()
+        close.append(others)
+    links = [[other for other in others if not (stacked[one] or stacked[other])] for one, others in enumerate(close)]
+    corners = lower.copy()
+    for group in _connected(links):
+        corners[group] = lower[group].min(axis=0)
+    return [Surroundings(tuple(clouds[other] for other in others), corners[one]) for one, others in enumerate(links)]
+
+
+def _connected(links: list[list[int]]) -> list[np.ndarray]:
+    targets = np.array([other for others in links for other in others], np.int32)
+    starts = np.cumsum([0, *map(len, links)])
+    count, group = connected_components(csr_array((np.ones(len(targets)), targets, starts), (len(links),) * 2))
+    return [np.flatnonzero(group == number) for number in range(count)]

@@ -1,0 +1,52 @@
+"""Scores over every original labelled point of a split."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pointrank.console import progress
+from pointrank.data import Cloud, Corpus
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.clouds import classify
+from pointrank.inference.mosaic import surroundings
+from pointrank.inference.tally import Tally
+
+__all__ = ["Scored", "Tally", "score"]
+
+PICTURE_POINTS = 100_000
+
+Picture = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+class Scored(NamedTuple):
+    tally: Tally
+    picture: Picture
+    """Coordinates, truth and prediction of a part of one cloud."""
+
+
+def score(classifier: Classifier, corpus: Corpus, split: str) -> Scored:
+    """Classify the split's clouds as `predict` would classify a folder of each dataset, and count the result."""
+    tally, datasets = Tally(corpus, split), corpus.split(split)
+    everything = [cloud for clouds in datasets.values() for cloud in clouds]
+    shown = max(everything, key=_interest, default=None)
+    picture: Picture = np.empty((0, 3)), np.empty(0, np.int16), np.empty(0, np.int16)
+    with progress(f"Scoring {split}", sum(cloud.size for cloud in everything)) as advance:
+        for dataset, clouds in datasets.items():
+            for cloud, around in zip(clouds, surroundings(classifier.card.sample, clouds), strict=True):
+                for points, probabilities in classify(classifier, cloud, around):
+                    predicted = probabilities.argmax(axis=1).astype(np.int16)
+                    tally.add(dataset, cloud, points.labels, predicted)
+                    if cloud is shown and _labelled(points.labels) > _labelled(picture[1]) * 1.1:
+                        picture = points.xyz, points.labels, predicted
+                    advance(len(points))
+    rows = np.random.default_rng(0).permutation(len(picture[0]))[:PICTURE_POINTS]
+    return Scored(tally, (picture[0][rows], picture[1][rows], picture[2][rows]))
+
+
+def _interest(cloud: Cloud) -> tuple[int, int]:
+    """The cloud to picture has the most classes, and then the most labelled points."""
+    return int(np.count_nonzero(cloud.class_counts)), int(cloud.class_counts.sum())
+
+
+def _labelled(labels: np.ndarray) -> int:
+    return int(np.count_nonzero(labels >= 0))
