@@ -11,15 +11,13 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from pointrank.reporting.style import INK, PALETTE, colour, new_figure, series, shorten, styled
+from pointrank.analysis.records import Columns
+from pointrank.reporting.style import INK, PALETTE, SPLIT_NAMES, colour, new_figure, series, shorten, styled
 
-SPLITS = {"train": "training", "val": "validation", "test": "test"}
 MEMORY = {"gpu_process_mb": "GPU, this process", "gpu_allocated_mb": "GPU, tensors", "host_mb": "host"}
 NATURAL = {"ground": "#E69F00", "building": "#0072B2", "vegetation": "#009E73"}
 RIGHT, WRONG, UNLABELLED = "#c9ced6", "#b00020", "#eceef1"
 MOST_CLASSES_IN_FULL = 20  # with more, cells and legends are too small to label
-
-Columns = dict[str, NDArray[np.float64]]
 
 
 @styled()
@@ -55,7 +53,7 @@ def _curves(history: Columns) -> Figure:
     for axes, key, title, scale in zip(
         panels, ("loss", "miou"), ("Loss", "mIoU on fixed samples (%)"), (1, 100), strict=True
     ):
-        for index, (split, label) in enumerate(SPLITS.items()):
+        for index, (split, label) in enumerate(SPLIT_NAMES.items()):
             if (values := history.get(f"{split}/{key}")) is not None:
                 every = max(1, len(values) // 20)
                 axes.plot(

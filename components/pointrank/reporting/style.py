@@ -13,6 +13,7 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#3
 MARKERS = "osD^vPX"
 DASHES = ("-", "--", ":", "-.")
 INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ec"
+SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
 WIDTH = 8.0  # inches; the page's column
 
 _STYLE: dict[Any, Any] = {

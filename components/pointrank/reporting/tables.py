@@ -1,6 +1,6 @@
 """A table, as it is shown to people and as it is saved for programs."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
@@ -62,7 +62,7 @@ class Table:
     @cached_property
     def panels(self) -> list[list[Column]]:
         """The columns, in groups that each fit a page and each start with the first column."""
-        first, *others = self._columns()
+        first, *others = self.columns
         panels = [[first]]
         for column in others:
             if len(panels[-1]) > 1 and sum(c.width for c in (*panels[-1], column)) > PANEL_CHARACTERS:
@@ -70,7 +70,9 @@ class Table:
             panels[-1].append(column)
         return panels
 
-    def _columns(self) -> Iterator[Column]:
+    @cached_property
+    def columns(self) -> list[Column]:
+        columns = []
         bold = np.zeros(self.frame.shape, bool) if self.bold is None else np.asarray(self.bold, bool)
         values, absent = self.frame.to_numpy(object), self.frame.isna().to_numpy()
         for index, title in enumerate(self.frame.columns):
@@ -79,7 +81,8 @@ class Table:
                 for value, missing in zip(values[:, index], absent[:, index], strict=True)
             ]
             numeric = index > 0 and all(text == ABSENT or text.lstrip("<+−-( ")[:1].isdigit() for text in texts)
-            yield Column(str(title), list(map(Cell, texts, bold[:, index].tolist())), numeric)
+            columns.append(Column(str(title), list(map(Cell, texts, bold[:, index].tolist())), numeric))
+        return columns
 
     def _text(self, value: Any, title: str) -> str:
         if isinstance(value, str | bool | np.bool_) or not isinstance(value, Real):

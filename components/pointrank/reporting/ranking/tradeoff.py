@@ -1,0 +1,94 @@
+"""Fᴿ: its table, the sliders, and the winner over the whole range of w."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pointrank.analysis.comparison import Comparison
+from pointrank.analysis.tradeoff import Weights, winners
+from pointrank.reporting.page import Note, Part, Plot, Sliders
+from pointrank.reporting.ranking.shared import (
+    FR,
+    add_legend,
+    by_model,
+    first_only,
+    fr_name,
+    listing,
+    memory_name,
+    models_figure,
+)
+from pointrank.reporting.ranking.verdict import why_no_fr
+from pointrank.reporting.style import colour, series, shorten, styled
+from pointrank.reporting.tables import Table
+
+
+def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
+    if unusable := [weights.label for weights in comparison.weights if weights not in comparison.usable_weights]:
+        yield Note(f"{FR} at {listing(unusable)} is left out, because {why_no_fr(comparison)}.")
+    if not (weights := comparison.main_weights):
+        return
+    yield (
+        f"{FR} is a weighted sum of accuracy, total time, mean {memory_name(comparison)} and mean rank, each scaled"
+        " from 0 for the worst model to 1 for the best. Accuracy has the weight w, and the other three share the rest."
+        " The scaling makes a small gap count as much as a large one, so read the scores with the tables above."
+    )
+    if not comparison.lacking:
+        yield _sliders(comparison, weights)
+        ends = [comparison.fr(comparison.main_score, Weights.parse(w)).mean(axis=1)[comparison.order] for w in (0, 1)]
+        spans = winners(*ends)
+        yield f"The first place goes to {listing([f'{model} for w from {a:.2f} to {b:.2f}' for a, b, model in spans])}."
+        if plots:
+            caption = (
+                f"{fr_name(comparison, comparison.main_score)} over the whole range of w. The band shows the winner."
+            )
+            yield Plot("fr", caption + first_only(comparison), _winner_plot(comparison, *ends, spans))
+    yield from _tables(comparison)
+
+
+def _tables(comparison: Comparison) -> Iterator[Table]:
+    values = {
+        f"{fr_name(comparison, score)}, {weights.label}": comparison.fr(score, weights).loc[comparison.order]
+        for weights in comparison.usable_weights
+        for score in comparison.merits
+    }
+    folds = len(comparison.folds) > 1
+    means = pd.DataFrame({title: table.mean(axis=1) for title, table in values.items()})
+    yield by_model("fr", f"{FR} of each model{', as the mean over folds' * folds}.", means, high=list(values))
+    for title, table in values.items() if folds else ():
+        yield by_model(
+            f"fr-folds {title.removeprefix(FR)}", f"{title}, in each fold.", table, comparison.folds, folded=True
+        )
+
+
+def _sliders(comparison: Comparison, weights: Weights) -> Sliders:
+    terms = [
+        {
+            "name": fr_name(comparison, score),
+            "values": (sum(folds.values()) / len(folds)).loc[comparison.order].to_numpy().tolist(),
+        }
+        for score, folds in reversed(comparison.merits.items())
+    ]
+    colours = [colour(index) for index in range(len(comparison.order))]
+    return Sliders({"models": comparison.order, "colours": colours, "weights": list(weights), "terms": terms})
+
+
+@styled()
+def _winner_plot(
+    comparison: Comparison, at_zero: pd.Series, at_one: pd.Series, spans: list[tuple[float, float, str]]
+) -> Figure:
+    figure = models_figure(comparison)
+    axes = figure.subplots()
+    leaders = [model for *_, model in spans]
+    for index, model in enumerate(comparison.order):
+        if model in comparison.shown or model in leaders:
+            emphasis = {"linewidth": 2.4, "zorder": 3} if model in leaders else {"linewidth": 1}
+            axes.plot([0, 1], [at_zero[model], at_one[model]], gid=model, clip_on=False, **series(index) | emphasis)
+    for low, high, model in spans:
+        axes.fill_between([low, high], 1.05, 1.15, color=colour(comparison.order.index(model)), alpha=0.3, linewidth=0)
+        if (room := int((high - low) * 60)) >= min(len(model), 8):
+            axes.text((low + high) / 2, 1.1, shorten(model, room), ha="center", va="center", in_layout=False)
+    axes.set(xlabel="w, the weight of accuracy", ylabel=fr_name(comparison, comparison.main_score))
+    axes.set(xlim=(0, 1), ylim=(0, 1.15), yticks=[0, 0.25, 0.5, 0.75, 1])
+    add_legend(figure, axes)
+    return figure

@@ -1,0 +1,130 @@
+"""Runs as plain records, read from MLflow alone."""
+
+import io
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from mlflow.entities import Run
+from mlflow.exceptions import MlflowException
+from mlflow.utils.file_utils import local_file_uri_to_path
+from mlflow.utils.uri import is_local_uri
+
+from pointrank.analysis.records import Columns, RunRecord
+from pointrank.errors import InputError, require_format
+from pointrank.tracking import schema, store
+
+IMPORTED = "imported"
+RANKED_KINDS = ("train", IMPORTED)
+DOWNLOADS_AT_ONCE = 8
+NEEDED_HISTORY = re.compile(r"epoch|time/elapsed_s|(train|val|test)/c?miou|test/(block|iou)/.*", re.DOTALL)
+
+
+def read_experiment(experiment_id: str) -> list[RunRecord]:
+    """The experiment's runs, but for those of commands that train nothing themselves."""
+    return _records(store.search(experiment_id))
+
+
+def read_runs(run_ids: Sequence[str]) -> list[RunRecord]:
+    found: dict[str, Run] = {}
+    gone = []
+    for run_id in dict.fromkeys(run_ids):
+        if run_id not in found:
+            try:
+                run = store.client().get_run(run_id)
+            except MlflowException as error:
+                if store.is_outage(error):
+                    raise
+                gone.append(RunRecord(run_id, {}, id=run_id, problem="It is no longer in the store."))
+                continue
+            found[run_id] = run
+            if run.info.lifecycle_stage != "deleted":  # one search costs less than asking for each run in turn
+                found |= {other.info.run_id: other for other in store.search(run.info.experiment_id)}
+    return _records([found[run_id] for run_id in dict.fromkeys(run_ids) if run_id in found]) + gone
+
+
+def members(parent: Run) -> list[str]:
+    """The runs that a run stands for: those that its cells.json lists, or its children, or itself."""
+    if parent.data.tags.get(schema.KIND) in RANKED_KINDS:
+        return [parent.info.run_id]
+    if listed := _read(parent, "cells.json"):
+        return list(json.loads(listed))
+    children = store.search(parent.info.experiment_id, f"tags.`{schema.PARENT}` = '{parent.info.run_id}'")
+    return [child.info.run_id for child in children]
+
+
+def _records(runs: list[Run]) -> list[RunRecord]:
+    runs = [run for run in runs if run.data.tags.get(schema.KIND, IMPORTED) in RANKED_KINDS]
+    with ThreadPoolExecutor(DOWNLOADS_AT_ONCE if store.is_server() else 1) as pool:
+        return list(pool.map(_record, runs))
+
+
+def _record(run: Run) -> RunRecord:
+    info = run.info
+    record = RunRecord(info.run_name or info.run_id, run.data.params, id=info.run_id, started=info.start_time or 0)
+    try:
+        if problem := _unfinished(run):
+            return replace(record, problem=problem)
+        if (text := _read(run, "summary.json")) is None:
+            return replace(record, problem="Its summary.json is not in the artifact store.")
+        summary = {key: float(value) for key, value in json.loads(text).items() if value is not None}
+        require_format("Its summary.json", int(summary.get("format", 0)), schema.FORMAT)
+        history = _columns(_read(run, "history.csv"), NEEDED_HISTORY)
+    except InputError as error:
+        return replace(record, problem=str(error))
+    except (ValueError, TypeError, AttributeError) as error:
+        return replace(record, problem=f"Its summary.json or history.csv is damaged: {store.describe(error)}")
+    if "epochs" in summary and len(history.get("epoch", ())) != summary["epochs"]:
+        return replace(record, problem="Its history.csv is missing or cut short.")
+    return replace(record, summary=summary, history=history, read_resources=partial(_resources, run))
+
+
+def _unfinished(run: Run) -> str | None:
+    tags, status = run.data.tags, run.info.status
+    if run.info.lifecycle_stage == "deleted":
+        return "It was deleted."
+    if schema.KIND not in tags:
+        return "It holds no pointrank results."
+    version = tags.get(schema.FORMAT_TAG, "")
+    require_format("It", int(version) if version.isdecimal() else None, schema.FORMAT)
+    if store.is_complete(run):
+        return None
+    state = {
+        "RUNNING": "It has not finished: it is still going on, or its process died.",
+        "SCHEDULED": "It has not started.",
+        "FAILED": "It failed.",
+        "KILLED": "It was stopped.",
+    }.get(status, "Not all of its results arrived.")
+    return f"{state} {store.redact(tags.get(schema.ERROR, ''))}".strip()
+
+
+def _resources(run: Run) -> Columns:
+    try:
+        return _columns(_read(run, "resources.csv"), re.compile("time_s|memory_pct"))
+    except ValueError:  # a damaged trace costs only its line in a figure
+        return {}
+
+
+def _columns(content: bytes | None, needed: re.Pattern[str]) -> Columns:
+    if content is None:
+        return {}
+    frame = pd.read_csv(io.BytesIO(content), usecols=lambda name: bool(needed.fullmatch(name)))
+    return dict(zip(frame.columns, frame.to_numpy(float).T, strict=True))
+
+
+def _read(run: Run, name: str) -> bytes | None:
+    """An artifact, or None if the run has none of that name."""
+    if is_local_uri(run.info.artifact_uri, False):  # the client would look the run up again for each file
+        file = Path(local_file_uri_to_path(run.info.artifact_uri), name)
+        return file.read_bytes() if file.is_file() else None
+    client = store.client()
+    if name not in (artifact.path for artifact in client.list_artifacts(run.info.run_id)):
+        return None
+    with tempfile.TemporaryDirectory() as scratch:
+        return Path(client.download_artifacts(run.info.run_id, name, scratch)).read_bytes()

@@ -1,0 +1,1 @@
+"""Results from elsewhere, read into the records that the report ranks."""
