@@ -24,5 +24,6 @@ dependencies:
       - pyyaml==6.0.5
       - rich==15.0.0
       - safetensors==0.8.0
+      - scikit-learn==1.9.1
       - scipy==1.17.1
       - torch==2.13.0
