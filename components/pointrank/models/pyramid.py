@@ -17,11 +17,11 @@ from pointrank.models.spec import ModelSpec
 RADIUS = 2.5
 """Of a neighbourhood, in cells of the grid that the neighbours lie on."""
 DECODER_SLOPE = 0.2
-CAPACITY = {"shapes": (1, 0.75, 0.3, 0.1), "indoor": (0.6, 0.25, 0.1, 0.04), "aerial": (0.8, 0.4, 0.15, 0.05)}
+CAPACITY = {"shapes": (1, 0.75, 0.3, 0.1), "indoor": (0.6, 0.2, 0.06, 0.02), "aerial": (0.8, 0.4, 0.15, 0.05)}
 """The most cells that a cloud keeps at each coarser level, as shares of a full sample's points.
 
-A GPU needs a fixed number, and a CPU follows it so that both compute the same. The rare cloud that occupies more cells
-loses the last that its shuffled points open, which are mostly the emptiest.
+A GPU needs a fixed number, and a CPU follows it so that both compute the same. Only a sample far sparser than its
+`spacing` occupies more cells. It keeps the first that its shuffled points open: a random choice, favouring full cells.
 """
 MIN_CAPACITY = 64
 

@@ -18,16 +18,16 @@ def forward(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Cl
     centres, channels = len(edges.count), gates.shape[1]
     peaks, winners = torch.empty(centres, channels), torch.empty(centres, channels)
     sums = torch.zeros(-(-centres // CHUNK), 2, channels)
-    _forward(edges.start, edges.count, gates, values, rows, sign[None], peaks, winners, sums.flatten(0, 1))
+    _gate(edges.start, edges.count, gates, values, rows, sign[None], peaks, winners, sums.flatten(0, 1))
     return peaks, winners, sums
 
 
 def backward(edges: Clouds, *tensors: Tensor) -> None:
-    _backward(torch.get_num_threads(), edges.start, edges.count, *tensors)
+    _gate_backward(torch.get_num_threads(), edges.start, edges.count, *tensors)
 
 
 @kernel
-def _forward(
+def _gate(
     start: Array,
     count: Array,
     gates: Array,
@@ -58,7 +58,7 @@ def _forward(
 
 
 @kernel
-def _backward(
+def _gate_backward(
     parts: int,
     start: Array,
     count: Array,

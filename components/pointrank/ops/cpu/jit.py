@@ -1,4 +1,7 @@
-"""How kernels are compiled and called."""
+"""How kernels are compiled and called.
+
+Numba's cache notices edits to a kernel's own file alone: after an edit here or in lanes.py, delete __pycache__.
+"""
 
 import functools
 from collections.abc import Callable
@@ -8,7 +11,8 @@ import numba
 import torch
 from torch import Tensor
 
-OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+"""Without its runtime, Numba counts no references inside loops; in return, kernels cannot allocate."""
 REORDER = {"contract", "reassoc", "nsz", "arcp"}
 """The `fastmath` flags that let sums vectorise, while NaN and infinity keep their meaning."""
 ONLY_PRANGE = dict.fromkeys(

@@ -17,6 +17,7 @@ LANES = 16
 _INT = ir.IntType(32)
 _BITS = ir.IntType(LANES)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_HALF = ir.VectorType(ir.FloatType(), LANES // 2)
 _MASK = ir.VectorType(ir.IntType(1), LANES)
 
 
@@ -101,15 +102,29 @@ def where(_: Any, bits: Any, a: Any, b: Any) -> Any:
     return _lanes(types.int64, a, b), lower
 
 
-def _locate(context: Any, builder: Any, kind: Any, values: Any) -> tuple[Any, Any, Any]:
-    """The address of array[row, column], whether a whole vector fits in the row from there, and the lanes that do."""
+def _access(context: Any, builder: Any, kind: Any, values: Any, move: Callable[[Any, Any, Any], None]) -> None:
+    """Branch on what is left of the row at array[row, column], and emit `move(vector type, address, mask)` for each.
+
+    A whole or half vector needs no mask, which is slow on AVX2 and missing on ARM.
+    """
     array, (row, column) = context.make_array(kind)(context, builder, values[0]), values[1:3]
     width = builder.extract_value(array.shape, 1)
     address = builder.gep(array.data, [builder.add(builder.mul(row, width), column)])
     left = builder.sub(width, column)
-    inside = builder.trunc(builder.sub(builder.shl(left.type(1), left), left.type(1)), _BITS)
-    whole = builder.icmp_signed(">=", left, left.type(LANES))
-    return builder.bitcast(address, _VECTOR.as_pointer()), whole, builder.bitcast(inside, _MASK)
+    with builder.if_else(builder.icmp_signed(">=", left, left.type(LANES)), likely=True) as (whole, short):
+        with whole:
+            move(_VECTOR, builder.bitcast(address, _VECTOR.as_pointer()), None)
+        with short, builder.if_else(builder.icmp_signed("==", left, left.type(_HALF.count))) as (half, other):
+            with half:
+                move(_HALF, builder.bitcast(address, _HALF.as_pointer()), None)
+            with other:
+                inside = builder.trunc(builder.sub(builder.shl(left.type(1), left), left.type(1)), _BITS)
+                move(_VECTOR, builder.bitcast(address, _VECTOR.as_pointer()), builder.bitcast(inside, _MASK))
+
+
+def _resize(builder: Any, vector: Any, count: int) -> Any:
+    """Cut a vector short, or fill it up with zeros."""
+    return builder.shuffle_vector(vector, vector.type(None), ir.VectorType(_INT, count)(list(range(count))))
 
 
 def _is_table(kind: Any) -> bool:
@@ -121,14 +136,17 @@ def load(_: Any, array: Any, row: Any, column: Any) -> Any:
     """`array[row, column : column + LANES]` of a contiguous float32 table, with zeros past the row's end."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address, whole, inside = _locate(context, builder, array, values)
+        def move(_: Any, address: Any, mask: Any) -> None:
+            if mask is None:
+                vector = _resize(builder, builder.load(address, align=4), LANES)
+            else:
+                vector = _call(
+                    builder, f"llvm.masked.load.v{LANES}f32.p0", _VECTOR, address, _INT(4), mask, _VECTOR(None)
+                )
+            builder.store(vector, result)
+
         result = cgutils.alloca_once(builder, _VECTOR)
-        with builder.if_else(whole, likely=True) as (plain, masked):
-            with plain:
-                builder.store(builder.load(address, align=4), result)
-            with masked:
-                name = f"llvm.masked.load.v{LANES}f32.p0"
-                builder.store(_call(builder, name, _VECTOR, address, _INT(4), inside, _VECTOR(None)), result)
+        _access(context, builder, array, values, move)
         return builder.load(result)
 
     return (_lanes(array, types.int64, types.int64), lower) if _is_table(array) else None
@@ -139,13 +157,14 @@ def store(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
     """Write what `load` would read; lanes past the row's end are dropped."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address, whole, inside = _locate(context, builder, array, values)
+        def move(kind: Any, address: Any, mask: Any) -> None:
+            if mask is None:
+                builder.store(_resize(builder, vector, kind.count), address, align=4)
+            else:
+                _call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), vector, address, _INT(4), mask)
+
         vector = _spread(context, builder, value, values[3])
-        with builder.if_else(whole, likely=True) as (plain, masked):
-            with plain:
-                builder.store(vector, address, align=4)
-            with masked:
-                _call(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), vector, address, _INT(4), inside)
+        _access(context, builder, array, values, move)
         return context.get_dummy_value()
 
     return (types.none(array, types.int64, types.int64, value), lower) if _is_table(array) else None

@@ -1,12 +1,11 @@
 """The maximum over neighbours."""
 
-import numpy as np
 import torch
 from numba import prange
 from numpy import ndarray as Array
 from torch import Tensor
 
-from pointrank.ops.cpu.jit import kernel
+from pointrank.ops.cpu.jit import kernel, share
 from pointrank.ops.cpu.lanes import LANES, load, store, where
 
 
@@ -18,7 +17,7 @@ def gather_max(features: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def scatter_max(gradient: Tensor, winners: Tensor, out: Tensor) -> None:
-    _scatter_max(gradient.float(), winners, out)
+    _scatter_max(gradient.float(), winners, out, torch.get_num_threads())
 
 
 @kernel
@@ -40,11 +39,12 @@ def _gather_max(features: Array, index: Array, index_bits: Array, out: Array, wi
 
 
 @kernel
-def _scatter_max(gradient: Array, winners: Array, out: Array) -> None:
-    """Threads share out the channels, so every sum has one writer and one order."""
-    channels, band = out.shape[1], 2 * LANES
-    for part in prange((channels + band - 1) // band):
+def _scatter_max(gradient: Array, winners: Array, out: Array, parts: int) -> None:
+    """Threads share out the channels, by whole cache lines, so every sum has one writer and one order."""
+    channels = out.shape[1]
+    for part in prange(parts):
+        low, high = share(part, parts, (channels + LANES - 1) // LANES)
         for query in range(len(gradient)):
-            for column in range(np.int64(part) * band, min((np.int64(part) + 1) * band, channels)):
+            for column in range(low * LANES, min(high * LANES, channels)):
                 if winners[query, column] >= 0:
                     out[winners[query, column], column] += gradient[query, column]

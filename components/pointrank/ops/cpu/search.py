@@ -31,7 +31,7 @@ def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Ten
         marks = torch.zeros(parts, source.width // 64 + 1, dtype=torch.int64)
         hits = torch.empty(parts, source.width, dtype=torch.int32)
         filled = torch.empty(parts, LANES, dtype=torch.int32)
-        _ball(*shared, tree.leaves.view(torch.int32), source.start, radius**2, marks, hits, filled, found)
+        _ball(*shared, tree.leaves.view(torch.int32), source.start, float(radius**2), marks, hits, filled, found)
     return found
 
 

@@ -14,12 +14,12 @@ def forward(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Cl
     peaks = gates.new_empty(centres, channels, dtype=torch.float32)
     winners = torch.empty_like(peaks, dtype=torch.int16)
     sums = peaks.new_empty(triton.cdiv(centres, tile_shape(channels)[0]), 2, channels)
-    launch_tiles(_forward, rows.view(centres, -1), channels, gates, values, sign, peaks, winners, sums)
+    launch_tiles(_gate, rows.view(centres, -1), channels, gates, values, sign, peaks, winners, sums)
     return peaks, winners, sums
 
 
 def backward(edges: Clouds, gates: Tensor, values: Tensor, rows: Tensor, *tensors: Tensor) -> None:
-    launch_tiles(_backward, rows.view(len(edges.count), -1), gates.shape[1], gates, values, *tensors)
+    launch_tiles(_gate_backward, rows.view(len(edges.count), -1), gates.shape[1], gates, values, *tensors)
 
 
 @triton.jit
@@ -31,7 +31,7 @@ def _factors(rows, gates, values, edge, exists, column, channels):
 
 
 @triton.jit
-def _forward(
+def _gate(
     rows, size, k, channels, gates, values, signs, peaks, winners, sums, ROWS: tl.constexpr, COLUMNS: tl.constexpr
 ):
     centre, column, inside = tile(size, channels, ROWS, COLUMNS)
@@ -53,7 +53,7 @@ def _forward(
 
 
 @triton.jit
-def _backward(
+def _gate_backward(
     rows,
     size,
     k,

@@ -19,10 +19,10 @@ USED = tl.constexpr(0x7FFFFFFF << 32)
 
 def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
     found = torch.full((len(queries.xyz), k), -1, dtype=torch.int32, device=queries.xyz.device)
-    batch, block = len(source.count), triton.next_power_of_2(source.width)
+    batch, block = len(source.count), max(triton.next_power_of_2(source.width), 256)
     shared = found, k, source.start, source.count, queries.start, queries.count
     if radius is None and source.width <= SMALL:
-        rows = min(max(SMALL // 2 // block, 1), 32)
+        rows = max(2048 // block, 1)
         grid = triton.cdiv(queries.width, rows), batch
         launch(_scan_nearest, grid, *shared, source.xyz, queries.xyz, ROWS=rows, BLOCK=block)
     elif radius is not None and source.width <= 4 * SMALL:
@@ -65,7 +65,7 @@ def _write_ranked(found, k, query, active, keys, start):
         keys = tl.where(keys == least[:, None], USED, keys)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["k"])
 def _scan_nearest(
     found, k, starts, counts, query_starts, query_counts, xyz, query_xyz, ROWS: tl.constexpr, BLOCK: tl.constexpr
 ):

@@ -13,7 +13,7 @@ TILE = 1024
 
 
 def tile_shape(channels: int) -> tuple[int, int]:
-    columns = min(triton.next_power_of_2(channels), 32)
+    columns = min(triton.next_power_of_2(max(channels, 1)), 32)
     return min(TILE // columns, 128), columns
 
 

@@ -1,0 +1,90 @@
+"""KPConv, PPNet and RSConv against their papers' formulas, and their Triton kernels against the CPU's."""
+
+import pytest
+import torch
+from torch import nn
+from torch.nn import functional
+
+from pointrank import ops
+from pointrank.models import build_model
+from pointrank.models.kpconv import KERNEL_RADIUS, KernelPointConvolution, kernel_points
+from pointrank.models.ppnet import BANDS, PosPool
+from pointrank.models.pyramid import RADIUS, Neighbours
+from pointrank.models.rsconv import RelationShapeConvolution, Scales
+from tests.models.examples import SCENE, example, relative_error
+from tests.ops.paths import interpreted
+
+GRID = 0.15
+
+
+@pytest.fixture
+def near():
+    torch.manual_seed(0)
+    clouds = ops.Clouds.from_padded(torch.rand(2, 60, 3), torch.tensor([60, 25]))
+    return Neighbours.find(clouds, ops.prefix(clouds, 3)[0], GRID, 12)
+
+
+def offsets(near):
+    return near.source.xyz[near.index] - near.queries.xyz[:, None]
+
+
+def test_kernel_points_are_the_centre_and_fourteen_repelled_charges():
+    torch.manual_seed(0)
+    points = kernel_points() / KERNEL_RADIUS
+    torch.testing.assert_close(points.norm(dim=1), torch.tensor([0.0] + [1.0] * 14), atol=0.05, rtol=0)
+    energy = torch.pdist(functional.normalize(points[1:])).reciprocal().sum()
+    assert energy == pytest.approx(69.306, abs=0.05), "the least that 14 charges on a sphere can have"
+
+
+def test_kernel_point_convolution(near):
+    layer, x = KernelPointConvolution(5, 7), torch.randn(85, 5)
+    influence = (1 - (offsets(near)[:, :, None] - GRID * layer.points).norm(dim=3) / GRID).relu()
+    values, weight = ops.gather(x, near.index), layer.mix.weight.view(7, 15, 5)
+    torch.testing.assert_close(layer(x, near), torch.einsum("qjk,qji,oki->qo", influence, values, weight))
+
+
+def test_pospool(near):
+    x = torch.randn(85, 24)
+    angle = 100 * (offsets(near) / (RADIUS * GRID))[..., None] / 1000 ** (torch.arange(4) / 4)
+    embedding = torch.cat([angle.sin(), angle.cos()], 3).flatten(2)
+    expected = (embedding * ops.gather(x, near.index)).sum(1) / (near.index >= 0).sum(1, keepdim=True)
+    torch.testing.assert_close(PosPool(24, BANDS["full"])(x, near), expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("lift", [False, True])
+def test_relation_shape_convolution_normalises_every_edge_before_the_maximum(near, lift):
+    layer = RelationShapeConvolution(5, Scales((RADIUS,), (12,), 8, 6), GRID, lift)
+    norms, x, real = layer.norms[0], torch.randn(85, 5, requires_grad=True), near.index >= 0
+    nn.init.normal_(norms.pool.weight)  # a negative scale turns the minimum into the maximum
+
+    def activate(rows, norm):
+        return functional.batch_norm(rows, None, None, norm.weight, norm.bias, training=True).relu()
+
+    offset, neighbour = offsets(near)[real], near.source.xyz[near.index][real]
+    unit = offset / (RADIUS * GRID)
+    relation = torch.cat([unit.norm(dim=1, keepdim=True), unit, neighbour - offset, neighbour], 1)
+    gates, values = layer.gate(activate(layer.relate(relation), norms.relate)), x[near.index[real]]
+    values = activate(layer.lift(torch.cat([unit, values], 1)), norms.lift) if lift else torch.cat([values, unit], 1)
+    pooled = torch.stack([part.amax(0) for part in activate(gates * values, norms.pool).split(real.sum(1).tolist())])
+
+    outputs = layer(x, near.source, near.queries), activate(layer.widen(pooled), norms.widen)
+    results = [(out, *torch.autograd.grad(out.square().sum(), [x, *layer.parameters()])) for out in outputs]
+    assert relative_error(*results) < 1e-4
+
+
+def test_a_prefix_of_farthest_points_is_their_own_farthest_points(near):
+    first, _ = ops.farthest_points(near.source, 20)
+    assert torch.equal(ops.prefix(first, 4)[0].xyz, ops.farthest_points(first, 5)[0].xyz)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [pytest.param(name, marks=interpreted) for name in ("kpconv", "ppnet", "rsconv")])
+def test_the_interpreted_network_gives_what_the_cpu_gives(name):
+    torch.manual_seed(0)
+    network, batch, results = build_model(name, SCENE), example(SCENE, (12, 9), width=12), []
+    for path in ("numba", "triton"):
+        with ops.use_path(path):
+            logits = network(batch)[batch.mask]
+            results.append((logits, *torch.autograd.grad(logits.square().mean(), list(network.parameters()))))
+    assert relative_error(results[1][:1], results[0][:1]) < 1e-3
+    assert relative_error(results[1][1:], results[0][1:]) < 2e-2

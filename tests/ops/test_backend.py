@@ -1,0 +1,72 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from pointrank import ops
+from pointrank.ops import backend
+from tests.ops.paths import needs_triton
+
+STEPS = """
+import hashlib, torch
+from pointrank import ops
+from pointrank.ops.gating import gated_peaks
+
+torch.manual_seed(0)
+xyz, x, points, waves = torch.rand(3, 500, 3), torch.randn(1001, 40), torch.randn(15, 3), torch.randn(4, 40)
+for threads in (1, 3, 2):
+    torch.set_num_threads(threads)
+    clouds = ops.Clouds.from_padded(xyz, torch.tensor([500, 1, 500]))
+    centres, rows = ops.farthest_points(clouds, 99)
+    index = ops.ball_query(clouds, centres, 0.3, 20)
+    edges = ops.Clouds.from_padded(ops.gather(clouds.xyz, index), (index >= 0).sum(1))
+    x.requires_grad_()
+    outputs = [
+        ops.gather_max(x, index),
+        ops.interpolate(x, clouds, centres),
+        ops.kernel_point_sum(x, index, clouds, centres, points, 0.1),
+        ops.wave_mean(x, index, clouds, centres, waves, 0.1),
+        gated_peaks(ops.gather(x, edges.pack(index)).sin(), x, edges.pack(index), torch.ones(40), edges)[0],
+    ]
+    results = [*outputs, *torch.autograd.grad(outputs, x, outputs), ops.voxel_grid(clouds, 0.2, 99).xyz]
+    print(hashlib.sha1(b"".join(result.detach().numpy().tobytes() for result in results)).hexdigest())
+    assert torch.get_num_threads() == threads
+"""
+
+
+def test_any_number_of_threads_gives_the_same_bits_and_torch_keeps_its_number():
+    environment = os.environ | {"NUMBA_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+    done = subprocess.run([sys.executable, "-c", STEPS], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len(set(done.stdout.split())) == 1
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    """Asks afresh whether Triton runs on a pretended GPU."""
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (9, 0))
+    monkeypatch.setattr(backend.os.path, "exists", lambda _: True)
+    monkeypatch.setenv("CC", "cc")
+    return lambda: backend._runs_triton.__wrapped__(torch.device("cuda"))
+
+
+@needs_triton
+def test_a_gpu_takes_the_plain_path_without_a_compiler(gpu, monkeypatch):
+    assert gpu()
+    monkeypatch.delenv("CC")
+    monkeypatch.setenv("PATH", "")
+    assert not gpu()
+
+
+def test_a_gpu_takes_the_plain_path_without_triton(gpu, monkeypatch):
+    monkeypatch.setitem(sys.modules, "triton", None)
+    assert not gpu()
+
+
+def test_a_forced_path_ends_with_its_block():
+    with pytest.raises(KeyError), ops.use_path("plain"):
+        assert ops.path_for(torch.zeros(1)) == "plain"
+        raise KeyError
+    assert ops.path_for(torch.zeros(1)) == "numba"

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+import torch
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+from pointrank import ops
+from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on, places, triton_paths
+
+
+def check_knn(points, targets, k, device):
+    source, queries = as_clouds(points, device), as_clouds(targets, device)
+    index = ops.knn(source, queries, k)
+    assert index.dtype == torch.int32
+    assert queries.mask is None or (index[~queries.mask] == -1).all()
+    for found, xyz, target in zip(places(index, source, queries), points, targets, strict=True):
+        distances, real = cdist(target, xyz), min(k, len(xyz))
+        assert (found[:, real:] == -1).all()
+        assert (np.diff(np.sort(found[:, :real]), prepend=-1) > 0).all(), "each neighbour is real and comes once"
+        np.testing.assert_array_equal(np.take_along_axis(distances, found[:, :real], 1), np.sort(distances)[:, :real])
+
+
+def check_ball(points, targets, radius, k, device):
+    source, queries = as_clouds(points, device), as_clouds(targets, device)
+    index = ops.ball_query(source, queries, radius, k)
+    assert queries.mask is None or (index[~queries.mask] == -1).all()
+    for found, xyz, target in zip(places(index, source, queries), points, targets, strict=True):
+        expected = [[*np.flatnonzero(row < radius)[:k], *[-1] * k][:k] for row in cdist(target, xyz)]
+        np.testing.assert_array_equal(found, expected)
+
+
+@every_path
+@pytest.mark.parametrize("k", [1, 3, 16])
+def test_knn_matches_brute_force(device, k):
+    check_knn(lattice_clouds([70, 1, 5, 16, 17], steps=4), lattice_clouds([20, 3, 1, 17, 2], seed=1), k, device)
+
+
+@every_path
+@pytest.mark.parametrize(("radius", "k"), [(0.01, 4), (0.5, 1), (0.5, 25), (9, 200)])
+def test_ball_query_matches_brute_force(device, radius, k):
+    check_ball(lattice_clouds([150, 1, 5, 17], steps=4), lattice_clouds([33, 3, 1, 2], 1, steps=4), radius, k, device)
+
+
+@every_path
+def test_a_cloud_of_one_repeated_point(device):
+    same = [np.ones((40, 3), np.float32)]
+    check_knn(same, same, 5, device)
+    check_ball(same, same, 0.1, 5, device)
+
+
+@triton_paths
+def test_the_pruned_search_matches_brute_force(device, monkeypatch):
+    monkeypatch.setattr("pointrank.ops.gpu.search.SMALL", 0)
+    points, targets = lattice_clouds([1100, 1, 2]), lattice_clouds([18, 2, 1], seed=1)
+    targets[0] /= 4
+    check_knn(points, targets, 3, device)
+    check_ball(points, targets, 0.25, 5, device)
+
+
+@on(NUMBA, GPU)
+@pytest.mark.parametrize("seed", range(4))
+def test_large_clouds_match_brute_force(device, seed):
+    rng = np.random.default_rng(seed)
+    points = lattice_clouds([rng.integers(1, 3000), 2500 << seed], seed, steps=64)
+    targets = lattice_clouds(rng.integers(1, 100, 2), seed + 9, steps=64)
+    points[1][0] = 512  # a stray point
+    check_knn(points, targets, int(rng.integers(1, 40)), device)
+    check_ball(points, targets, 0.125, int(rng.integers(1, 70)), device)
+
+
+@on(NUMBA, GPU)
+def test_ties_do_not_depend_on_padding_or_other_clouds(device):
+    points = lattice_clouds([300, 5000], steps=4)
+    alone, together = as_clouds(points[:1], device, padding=0), as_clouds(points[::-1], device)
+    expected = places(ops.knn(alone, alone, 8), alone, alone)[0]
+    np.testing.assert_array_equal(places(ops.knn(together, together, 8), together, together)[1], expected)
+
+
+def test_points_that_are_not_finite_are_never_neighbours():
+    (xyz,) = lattice_clouds([200])
+    xyz[::7], xyz[3::7] = np.nan, np.inf
+    clouds = as_clouds([xyz], "cpu")
+    for index in ops.knn(clouds, clouds, 4), ops.ball_query(clouds, clouds, 0.5, 4):
+        assert np.isfinite(xyz[index[index >= 0]]).all()
+        assert ((index[:, 0] >= 0).numpy() == np.isfinite(xyz[:, 0])).all()
+
+
+def test_nearest_keeps_millimetres_at_survey_coordinates():
+    rng = np.random.default_rng(0)
+    points, queries = rng.random((2, 2000, 3)) * 0.2 + (650_000, 6_800_000, 100)
+    np.testing.assert_array_equal(ops.nearest(points, queries, 2), cKDTree(points).query(queries, 2)[1])
+
+
+def test_nearest_takes_empty_and_short_arrays():
+    none, one = np.zeros((0, 3)), np.zeros((1, 3))
+    assert ops.nearest(one, none, 3).shape == (0, 3)
+    assert ops.nearest(none, one).tolist() == [[-1]]
+    assert ops.nearest(one, one, 2).tolist() == [[0, -1]]

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from pointrank import ops
+from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on, places, split, triton_paths
+
+
+def check_farthest(points, n, device):
+    clouds = as_clouds(points, device)
+    chosen, rows = ops.farthest_points(clouds, n)
+    assert chosen.mask is None or (rows[~chosen.mask] == -1).all()
+    for found, found_xyz, xyz in zip(places(rows, clouds, chosen), split(chosen.xyz, chosen), points, strict=True):
+        gap, expected = np.full(len(xyz), np.inf), []
+        for _ in range(min(n, len(xyz))):
+            expected.append(gap.argmax())
+            gap = np.minimum(gap, np.square(xyz - xyz[expected[-1]]).sum(1))
+            gap[expected] = -1
+        np.testing.assert_array_equal(found, expected)
+        np.testing.assert_array_equal(found_xyz, xyz[expected])
+
+
+@every_path
+@pytest.mark.parametrize("n", [1, 12, 100])
+def test_farthest_points_match_brute_force(device, n):
+    check_farthest([*lattice_clouds([37, 1, 16], steps=2), np.ones((5, 3), np.float32)], n, device)
+
+
+@triton_paths
+def test_farthest_points_by_runs_match_brute_force(device, monkeypatch):
+    monkeypatch.setattr("pointrank.ops.gpu.subsample.SMALL", 0)
+    check_farthest([*lattice_clouds([1100, 1]), np.ones((5, 3), np.float32)], 16, device)
+
+
+@on(NUMBA, GPU)
+@pytest.mark.parametrize("count", [2045, 8189, 20_000])
+def test_farthest_points_of_large_clouds(device, count):
+    check_farthest(lattice_clouds([count, 300], steps=64), 400, device)
+
+
+@every_path
+def test_prefix_rounds_up(device):
+    points = lattice_clouds([1, 9, 8])
+    clouds = as_clouds(points, device)
+    kept, rows = ops.prefix(clouds, 4)
+    assert [found.tolist() for found in places(rows, clouds, kept)] == [[0], [0, 1, 2], [0, 1]]
+    np.testing.assert_array_equal(split(kept.xyz, kept)[1], points[1][:3])
+
+
+@every_path
+@pytest.mark.parametrize(("cell", "capacity"), [(0.01, 999), (0.25, 999), (0.25, 7), (8, 999)])
+def test_voxel_grid_matches_brute_force(device, cell, capacity):
+    points = lattice_clouds([400, 1, 30])
+    cells = ops.voxel_grid(as_clouds(points, device), cell, capacity)
+    assert cells.xyz.isfinite().all()
+    for found, xyz in zip(split(cells.xyz, cells), points, strict=True):
+        members = {}
+        for point in xyz:
+            members.setdefault(tuple(np.floor(point * (1 / cell))), []).append(point)
+        np.testing.assert_allclose(found, [np.mean(group, 0) for group in members.values()][:capacity], atol=1e-6)
