@@ -14,6 +14,7 @@ from pointrank.tracking.__main__ import send
 from pointrank.tracking.journal import Journal
 from pointrank.tracking.run import create_run
 from pointrank.tracking.store import is_complete
+from tests.workflows.fixtures import logged_steps
 
 
 @pytest.fixture(autouse=True)
@@ -34,10 +35,6 @@ def away(store, monkeypatch):
 
     monkeypatch.setattr(store, "log_batch", flaky)
     return event
-
-
-def steps(store, run_id, key):
-    return sorted(metric.step for metric in store.get_metric_history(run_id, key))
 
 
 def test_everything_that_a_command_logs_arrives(store, tmp_path):
@@ -155,7 +152,7 @@ def test_logging_goes_on_through_an_outage_and_all_arrives_once(store, away, cap
         for step in range(450):
             run.log_metrics({"loss": 1 / (1 + step)}, step)
         threading.Timer(0.5, away.clear).start()
-    assert steps(store, run.id, "loss") == list(range(450))
+    assert logged_steps(store, run.id, "loss") == list(range(450))
     shown = capsys.readouterr().out
     assert "stay on disk" in shown and "s3cret" not in shown
 
@@ -198,4 +195,4 @@ def test_the_next_command_ends_a_dead_run_whatever_the_kill_left_in_its_journal(
     with tracking.command_run("train", Options(experiment="Default")):
         pass
     assert store.get_run(run_id).info.status == "KILLED"
-    assert steps(store, run_id, "loss") == [1, 2]
+    assert logged_steps(store, run_id, "loss") == [1, 2]

@@ -72,3 +72,15 @@ def tiny_collection(tmp_path_factory):
 def tiny(tiny_collection):
     """Options that `train`, `benchmark` and `sweep` all take, for a run of about a second."""
     return {"data": str(tiny_collection), "epochs": 2, "steps": 2, "batch_size": 2, "points": 256, "device": "cpu"}
+
+
+def logged_steps(store, run_id, key):
+    """The step of each value that a run logged for `key`, with any repeats."""
+    return sorted(metric.step for metric in store.get_metric_history(run_id, key))
+
+
+def children(store, parent_id):
+    """The runs under a parent, by name."""
+    experiment_id = store.get_run(parent_id).info.experiment_id
+    runs = store.search_runs([experiment_id], f"tags.mlflow.parentRunId = '{parent_id}'")
+    return {run.info.run_name: run for run in runs}

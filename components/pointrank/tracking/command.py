@@ -3,7 +3,6 @@
 import hashlib
 import os
 import signal
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -44,7 +43,7 @@ def command_run(
     """
     _check_out(options.out)
     with ExitStack() as stack:
-        launched = store.first_contact(_launchers_run)
+        launched = _claim_launchers_run()
         if launched and "mlflow.project.entryPoint" in launched.data.tags:
             stack.enter_context(_ending_with_launcher())
         older = store.get_run(resume, "--resume") if resume else None
@@ -55,7 +54,7 @@ def command_run(
         if launched and options.experiment and kind != "report":
             _note_experiment(options.experiment, experiment_id)
         if key:
-            stack.enter_context(_one_at_a_time(kind, f"{store.uri()} {experiment_id} {key}"))
+            stack.enter_context(one_at_a_time(kind, f"{store.uri()} {experiment_id} {key}"))
             found = store.search(experiment_id, f"tags.`{schema.KIND}` = '{kind}' and tags.`{schema.CELL}` = '{key}'")
             older = store.get_run(found[0].info.run_id) if found else None
         _settle_dead_runs(experiment_id)
@@ -81,19 +80,17 @@ def look_up(run_id: str, option: str) -> entities.Run:
 
 def read_artifact(run_id: str, name: str) -> str | None:
     """The text of one of a run's artifacts, if it has it."""
-    if name not in {artifact.path for artifact in store.client().list_artifacts(run_id)}:
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        return Path(store.client().download_artifacts(run_id, name, folder)).read_text(encoding="utf-8")
+    content = store.patiently(lambda: store.artifact(store.client().get_run(run_id), name))
+    return None if content is None else content.decode()
 
 
 def revisit(finished: entities.Run, options: Options) -> Outcome:
     """The outcome of a command that finds its work done in the run `finished`, which stays as it is."""
     _check_out(options.out)
-    if launched := _launchers_run():
+    if launched := _claim_launchers_run():
         _link(launched, finished)
     run_id = finished.info.run_id
-    folder = options.out or delivery.local_artifacts(run_id)
+    folder = options.out or store.local_artifacts(finished)
     if options.out or not folder:
         folder = folder or Journal(run_id).artifacts
         folder.mkdir(parents=True, exist_ok=True)
@@ -118,12 +115,17 @@ def _check_out(out: Path | None) -> None:
             raise InputError(f"--out {out}: {nearest} is not a folder that you can write to. Choose another place.")
 
 
-def _launchers_run() -> entities.Run | None:
-    """The run that `mlflow run` made. Its variable is removed, or every subprocess would join that run and end it."""
+def _claim_launchers_run() -> entities.Run | None:
+    run = launchers_run()
+    os.environ.pop("MLFLOW_RUN_ID", None)  # or every subprocess would join that run and end it
+    return run
+
+
+def launchers_run() -> entities.Run | None:
+    """The run that `mlflow run` made, if it started this command. One that was given a password is refused."""
     if not (run_id := os.environ.get("MLFLOW_RUN_ID")):
         return None
-    run = store.get_run(run_id, "MLFLOW_RUN_ID")
-    del os.environ["MLFLOW_RUN_ID"]
+    run = store.first_contact(lambda: store.get_run(run_id, "MLFLOW_RUN_ID"))
     if exposed := [name for name, value in run.data.params.items() if store.redact(value) != value]:
         store.client().set_terminated(run_id, "FAILED")
         store.client().delete_run(run_id)
@@ -158,10 +160,11 @@ def _settle_dead_runs(experiment_id: str) -> None:
 
 
 @contextmanager
-def _one_at_a_time(kind: str, what: str) -> Iterator[None]:
+def one_at_a_time(kind: str, what: str) -> Iterator[None]:
+    """Wait until no other process of this machine is in a block with the same `what`."""
     lock = FileLock(cache_root() / "runs" / f"{hashlib.sha256(what.encode()).hexdigest()[:16]}.lock")
     try:
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=2)
     except Timeout:
         say(f"The same {kind} is going on in another process. Waiting for it.")
         lock.acquire()

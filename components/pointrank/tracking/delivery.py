@@ -9,8 +9,6 @@ from pathlib import Path
 
 from filelock import Timeout
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
-from mlflow.utils.file_utils import local_file_uri_to_path
-from mlflow.utils.uri import is_local_uri
 
 from pointrank.console import say
 from pointrank.tracking import schema, store
@@ -84,17 +82,10 @@ def _send_status(journal: Journal, entry: Entry) -> None:
         client.set_tag(run_id, schema.COMPLETE, "true", synchronous=True)
 
 
-def local_artifacts(run_id: str) -> Path | None:
-    """The folder in which the store keeps a run's artifacts, if it is a plain folder that this machine has."""
-    address = store.client().get_run(run_id).info.artifact_uri
-    folder = Path(local_file_uri_to_path(address)) if is_local_uri(address, False) else None
-    return folder if folder and folder.is_dir() else None
-
-
 def tidy(journal: Journal) -> Path:
     """Drop what a finished and delivered run no longer needs here. Returns where its artifacts can be read."""
     shutil.rmtree(journal.folder / "state", ignore_errors=True)
-    if stored := local_artifacts(journal.run_id):
+    if stored := store.local_artifacts(store.client().get_run(journal.run_id)):
         shutil.rmtree(journal.artifacts, ignore_errors=True)
     return stored or journal.artifacts
 

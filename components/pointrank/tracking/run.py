@@ -175,7 +175,7 @@ class Run:
 
     def _abort(self, error: BaseException) -> None:
         status = "FAILED" if isinstance(error, Exception) else "KILLED"
-        reason = explain(error)
+        reason = _explain(error)
         # In a thread, because an interrupted command must end soon, even if the store hangs.
         telling = threading.Thread(target=self._tell, args=(status, reason), daemon=True)
         telling.start()
@@ -199,7 +199,7 @@ class Run:
             store.client().set_tag(self.id, schema.ERROR, tags[schema.ERROR])
 
     def _unsent_message(self) -> str:
-        ids = [journal.run_id for journal in self._courier.unsent()]
+        ids = dict.fromkeys([*(journal.run_id for journal in self._courier.unsent()), self.id])
         cause = f": {store.describe(self._courier.problem)}" if self._courier.problem else "."
         return (
             f"The MLflow store {store.redact(store.uri())} did not take the results{cause}\n"
@@ -212,7 +212,7 @@ def _is_full_disk(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def explain(error: BaseException) -> str:
+def _explain(error: BaseException) -> str:
     """Why a run ended, for its tag and for the user."""
     if _is_full_disk(error):
         return f"The disk is full ({error}). Free some space, then resume: finished epochs are kept."

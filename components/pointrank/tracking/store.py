@@ -4,6 +4,7 @@ import functools
 import logging
 import os
 import re
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,6 +16,8 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
+from mlflow.utils.file_utils import local_file_uri_to_path
+from mlflow.utils.uri import is_local_uri
 
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError, require_format
@@ -203,3 +206,20 @@ def get_run(run_id: str, option: str = "--run") -> Run:
 def is_complete(run: Run) -> bool:
     """Whether the run finished and all of its results arrived."""
     return run.info.status == "FINISHED" and run.data.tags.get(schema.COMPLETE) == "true"
+
+
+def local_artifacts(run: Run) -> Path | None:
+    """The folder in which the store keeps a run's artifacts, if it is a plain folder that this machine has."""
+    address = run.info.artifact_uri
+    folder = Path(local_file_uri_to_path(address)) if is_local_uri(address, False) else None
+    return folder if folder and folder.is_dir() else None
+
+
+def artifact(run: Run, name: str) -> bytes | None:
+    """The contents of an artifact, or None if the run has none of that name."""
+    if folder := local_artifacts(run):  # the client would look the run up again for each file
+        return (folder / name).read_bytes() if (folder / name).is_file() else None
+    if name not in (listed.path for listed in client().list_artifacts(run.info.run_id)):
+        return None
+    with tempfile.TemporaryDirectory() as scratch:
+        return Path(client().download_artifacts(run.info.run_id, name, scratch)).read_bytes()

@@ -9,7 +9,7 @@ from pointrank.console import progress, say
 from pointrank.data import Corpus, list_folds
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import schema, store
-from pointrank.workflows import cells
+from pointrank.workflows import cells, reach
 from pointrank.workflows.executors import Executor, Failed, Progress, open_executor
 
 RANKING = {"weights", "alpha", "selection"}
@@ -38,6 +38,7 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
                 " If it is interrupted, repeat the command."
             )
             _describe(parent, options, corpus, planned)
+            reach.require_reach(executor, parent, planned)
             entries = _find_runs(parent, planned)
             cells.write_json(parent.artifacts / "cells.json", [entry.run_id for entry in entries])
             parent.upload("cells.json")
@@ -83,7 +84,7 @@ def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, p
     folds = list(dict.fromkeys(cell.options.fold for cell in planned if cell.options.fold))
     lists = {"models": options.models, "seeds": options.seeds, "folds": folds, "probes": options.probes}
     params |= {f"benchmark.{name}": ",".join(map(str, sorted(values))) for name, values in lists.items() if values}
-    params |= cells.data_params(corpus) | {"code.version": tracking.code_version()}
+    params |= corpus.params() | {"code.version": tracking.code_version()}
     if len(folds) > 1:
         del params["data.fold"], params["data.split"]
     parent.log_params(params)
@@ -150,9 +151,12 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]
         raise PointrankError(
             "No run finished, so there is nothing to rank. Mend the cause above and repeat the command."
         )
-    parent.flush()
+    try:
+        parent.flush()
+    except PointrankError as error:
+        raise PointrankError(f"{error}\nOr repeat this command, which sends them and writes the report.") from None
     run_ids = [entry.run_id for entry in entries]
     ranking = store.patiently(lambda: write_report(run_ids, options, parent.artifacts))
-    parent.log_summary(ranking.metrics | {"cells/finished": len(entries) - len(failed), "cells/failed": len(failed)})
+    parent.log_summary(ranking.metrics)
     if failed:
         say(f"Failed and not ranked: {', '.join(failed)}. The same command tries them again.")

@@ -151,14 +151,9 @@ def write_json(path: Path, plain: object) -> None:
         scratch.write_text(json.dumps(plain, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
-def data_params(corpus: Corpus) -> dict[str, str]:
-    params = {"name": corpus.name, "digest": corpus.digest, "split": corpus.split_digest, "scene": corpus.scene}
-    return {f"data.{key}": value for key, value in (params | {"fold": corpus.fold}).items() if value is not None}
-
-
 def _describe(run: tracking.Run, cell: Cell, corpus: Corpus, device: str) -> None:
     machine = {f"hardware.{key}": value for key, value in hardware(pick_device(device)).items()}
-    params = cell.recipe.params() | data_params(corpus) | machine | {"code.version": tracking.code_version()}
+    params = cell.recipe.params() | corpus.params() | machine | {"code.version": tracking.code_version()}
     datasets = {
         dataset.name: {
             "sensor": dataset.sensor,

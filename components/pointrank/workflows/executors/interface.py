@@ -58,6 +58,11 @@ class Executor(ABC):
     slots: int
     """How many jobs run at once."""
     gpu: bool
+    remote = False
+    """Whether jobs may run on other machines."""
+
+    def check(self, job: Job, *arguments: Any) -> None:  # noqa: B027
+        """Run `job(link, *arguments)` once on each machine of a cluster, and raise InputError if it fails there."""
 
     @abstractmethod
     def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:

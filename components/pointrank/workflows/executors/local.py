@@ -1,5 +1,6 @@
 """Jobs on this machine: a new process for each, one on every GPU, or one at a time without a GPU."""
 
+import atexit
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -15,6 +16,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from types import ModuleType
 from typing import Any
+
+import psutil
 
 from pointrank.workflows.executors.interface import Event, Executor, Failed, Job, Link, Progress, attempt
 
@@ -55,7 +58,7 @@ class LocalExecutor(Executor):
         self.slots, self.gpu = len(self._free), "cpu" not in self._free
         self._context: Any = multiprocessing.get_context("forkserver" if FORK else "spawn")
         if FORK:
-            self._context.set_forkserver_preload([__name__, *preload])
+            _start_server([__name__, *preload])
         self._queue: deque[tuple[Hashable, Job, tuple[Any, ...]]] = deque()
         self._workers: list[_Worker] = []
         self._stopped: set[Hashable] = set()
@@ -113,6 +116,29 @@ class LocalExecutor(Executor):
         self._workers.remove(worker)
         self._free.append(worker.device)
         self._stopped.discard(worker.key)
+
+
+def _start_server(preload: list[str]) -> None:
+    """Start this process's fork server if it has none. It imports while the coordinator plans, and ends with it."""
+    from multiprocessing import forkserver, resource_tracker
+
+    forkserver.set_forkserver_preload(preload)
+    resource_tracker.ensure_running()
+    others = set(psutil.Process().children())
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # inherited, so Ctrl-C cannot break its imports
+    try:
+        with _this_code_without_main():
+            forkserver.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    for server in set(psutil.Process().children()) - others:
+        atexit.register(_end_server, server)
+
+
+def _end_server(server: psutil.Process) -> None:
+    with suppress(psutil.Error):
+        server.kill()
+        server.wait(GRACE_S)
 
 
 @contextmanager

@@ -1,0 +1,59 @@
+"""A real `mlflow server` that goes away during training. Its address holds a password, which must get nowhere."""
+
+import shlex
+import socket
+from pathlib import Path
+
+from pointrank.files import cache_root
+from pointrank.tracking import schema
+from pointrank.tracking.journal import Journal
+from pointrank.tracking.store import is_complete
+from tests.faults.processes import MARKS, POINTRANK, words
+from tests.workflows.fixtures import logged_steps
+from tests.workflows.networks import FRAGILE, NARROW, TROUBLE
+
+pytestmark = MARKS
+PASSWORD = "hunter2hunter2"
+
+
+def test_results_arrive_when_the_server_is_back_or_when_they_are_sent(store, tiny, start, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+
+    def serve():
+        options = ("--backend-store-uri", store.tracking_uri, "--port", str(port), "--workers", "1")
+        server = start("-m", "mlflow", "server", *options, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false")
+        server.until(lambda: "Uvicorn running" in server.output)
+        return server
+
+    def runs(where=""):
+        return store.search_runs([store.get_experiment_by_name("pointrank").experiment_id], where)
+
+    server = serve()
+    remote = {"MLFLOW_TRACKING_URI": f"http://ann:{PASSWORD}@127.0.0.1:{port}", TROUBLE: "hold"}
+    train = start(*POINTRANK, *words("train", model=FRAGILE, **tiny), POINTRANK_TRACKING_WAIT="1", **remote)
+    benchmark = start(*POINTRANK, *words("benchmark", models=f"{FRAGILE},{NARROW}", **tiny), **remote)
+    benchmark.until(lambda: store.get_experiment_by_name("pointrank") and len(runs("metrics.`train/loss` > 0")) == 2)
+    server.kill_all()
+    Path("go").touch()
+
+    assert train.wait() == 1 and "They are kept in" in train.output
+    benchmark.until(lambda: f"{NARROW} s0: validation mIoU" in benchmark.output)  # it began and ended in the outage
+    assert not any(map(is_complete, runs()))
+    serve()
+    assert benchmark.wait() == 0, benchmark.output
+    send = start(*shlex.split(train.output.splitlines()[-1])[1:], **remote)
+    assert send.wait() == 0, send.output
+
+    assert len(runs()) == 4 and all(map(is_complete, runs()))
+    for run in runs(f"tags.`{schema.KIND}` = 'train'"):
+        assert logged_steps(store, run.info.run_id, "val/miou") == [1, 2, 3]
+        (arrived,) = tmp_path.glob(f"mlartifacts/*/{run.info.run_id}/artifacts")
+        assert contents(arrived) == contents(Journal(run.info.run_id).artifacts) != {}
+    for folder in (tmp_path, cache_root() / "runs"):
+        assert not [name for name, content in contents(folder).items() if PASSWORD.encode() in content]
+    assert "Traceback" not in train.output + benchmark.output
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

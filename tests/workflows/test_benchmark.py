@@ -1,0 +1,105 @@
+import csv
+import json
+import sys
+
+import pytest
+
+import pointrank
+from pointrank.data.demo import write_demo
+from pointrank.errors import InputError, PointrankError
+from pointrank.tracking import schema
+from pointrank.tracking.store import is_complete
+from tests.workflows import networks
+from tests.workflows.fixtures import children, logged_steps
+from tests.workflows.networks import FRAGILE, NARROW, TROUBLE, WIDE
+
+
+def cell_ids(outcome):
+    return json.loads((outcome.artifacts / "cells.json").read_text())
+
+
+def ranked(outcome):
+    with (outcome.artifacts / "ranks.csv").open(encoding="utf-8-sig") as file:
+        return {row["model"] for row in csv.DictReader(file)}
+
+
+def test_cells_are_children_of_one_parent_and_never_trained_twice(store, tiny, capsys):
+    first = pointrank.run("benchmark", models=[NARROW, WIDE], **tiny)
+    runs = children(store, first.run_id)
+    assert runs.keys() == {f"{NARROW} s0", f"{WIDE} s0"} and all(map(is_complete, runs.values()))
+    assert ranked(first) == {NARROW, WIDE}
+    parent = store.get_run(first.run_id)
+    assert is_complete(parent) and parent.data.metrics["runs/ranked"] == 2
+    assert parent.data.params["train.epochs"] == "2" and "model.name" not in parent.data.params
+    attached = {artifact.path for artifact in store.list_artifacts(first.run_id)}
+    assert {"report.html", "ranks.csv", "friedman.csv", "fr.csv"} < attached
+    shown = capsys.readouterr().out
+    assert all(part in shown for part in (str(first.artifacts / "report.html"), " ui ", "#/compare-runs"))
+
+    again = pointrank.run("benchmark", models=[WIDE, NARROW], **tiny)
+    assert again.run_id == first.run_id
+    ends = {name: run.info.end_time for name, run in runs.items()}
+    assert {name: run.info.end_time for name, run in children(store, first.run_id).items()} == ends
+
+    wider = pointrank.run("benchmark", models=WIDE, seeds="0,1", **tiny)
+    assert children(store, wider.run_id).keys() == {f"{WIDE} s1"}
+    assert cell_ids(wider)[0] == runs[f"{WIDE} s0"].info.run_id
+
+
+@pytest.mark.parametrize(("trouble", "reason"), [("bug", "a bug in the network"), ("death", "Its process")])
+def test_a_failed_cell_stops_nothing_and_goes_on_next_time(store, tiny, monkeypatch, trouble, reason):
+    monkeypatch.setenv(TROUBLE, trouble)
+    first = pointrank.run("benchmark", models=[FRAGILE, NARROW], **tiny)
+    failed = children(store, first.run_id)[f"{FRAGILE} s0"]
+    assert failed.info.status == "FAILED" and reason in failed.data.tags[schema.ERROR]
+    assert (first.metrics["runs/ranked"], first.metrics["runs/left_out"]) == (1, 1)
+    assert reason in (first.artifacts / "report.html").read_text(encoding="utf-8")
+
+    monkeypatch.delenv(TROUBLE)
+    second = pointrank.run("benchmark", models=[FRAGILE, NARROW], **tiny)
+    assert cell_ids(second) == cell_ids(first) and ranked(second) == {FRAGILE, NARROW}
+    assert logged_steps(store, failed.info.run_id, "val/miou") == [1, 2, 3]
+
+
+def test_with_no_finished_cell_the_command_fails(store, tiny, monkeypatch, capsys):
+    monkeypatch.setenv(TROUBLE, "nan")
+    with pytest.raises(PointrankError, match="No run finished"):
+        pointrank.run("benchmark", models=FRAGILE, **tiny)
+    assert f"{FRAGILE} s0: FAILED" in capsys.readouterr().out
+
+
+def test_an_edited_network_is_trained_again(store, tiny, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    outcomes = []
+    for width in (4, 16):
+        (tmp_path / "mine.py").write_text(
+            f"from {networks.__name__} import Pointwise\nnet = lambda spec: Pointwise(spec, {width})\n"
+        )
+        outcomes.append(cell_ids(pointrank.run("benchmark", models="mine:net", **tiny)))
+        del sys.modules["mine"]
+    small, large = (store.get_run(run_id).data.metrics["parameters"] for (run_id,) in outcomes)
+    assert small < large
+
+
+def test_all_folds_give_a_run_each(store, tiny, tmp_path):
+    rooms = write_demo("demo-rooms", tmp_path / "rooms", size=0.05)
+    outcome = pointrank.run("benchmark", models=NARROW, folds="all", **tiny | {"data": rooms, "epochs": 1})
+    runs = children(store, outcome.run_id).values()
+    assert sorted(run.data.params["data.fold"] for run in runs) == ["1", "2", "3"]
+    assert len({run.data.params["data.split"] for run in runs}) == 3
+    assert store.get_run(outcome.run_id).data.params["benchmark.folds"] == "1,2,3"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ({"models": f"{WIDE},no_such_module:net"}, "no_such_module"),
+        ({"folds": "all"}, "has no folds"),
+        ({"folds": "1,2", "fold": "1"}, "--folds alone"),
+        ({"device": "cuda:99"}, "--device cuda:99"),
+    ],
+)
+def test_bad_input_is_refused_before_there_is_a_run(store, tiny, mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        pointrank.run("benchmark", **tiny | mistake)
+    assert store.get_experiment_by_name("pointrank") is None
