@@ -9,9 +9,9 @@ Encoder = Callable[[np.ndarray], np.ndarray]
 
 def choose_encoder(name: str, sample: np.ndarray, highest: float) -> Encoder | None:
     """The function from a file's values to stored ones; None if the field was never filled in."""
-    if highest <= 0 and name != "normals":
-        return None
     match name:
+        case "rgb" | "returns" if highest <= 0:
+            return None
         case "rgb":
             top = 1 if highest <= 1 else 255 if highest <= 255 else 65535
             return lambda values: np.rint(values.clip(0, top) * np.float32(255 / top))

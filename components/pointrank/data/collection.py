@@ -70,18 +70,29 @@ def _dataset(name: str, entry: Any, base: Path, where: str) -> Plan:
         groups = [*dataset.splits.values(), *dataset.folds.values()]
         dataset.splits, dataset.folds = {split: [source for sources in groups for source in sources]}, {}
 
-    overrides = _reading_overrides(entries, where)
-    subsets = {
-        subset: set(_files(patterns, base, f"{where}, subset {subset}", plan.notes))
-        for subset, patterns in _named(entries.get("subsets", {}), f"{where}, subsets", None).items()
-    }
-    unwanted = set(map(name_key, _names(entries.get("without", []), f"{where}, without")))
-    for sources in (*dataset.splits.values(), *dataset.folds.values()):
-        if overrides or subsets:
-            sources[:] = [_amended(source, overrides, subsets) for source in sources]
-        if unwanted:
-            sources[:] = [source for source in sources if unwanted.isdisjoint(map(name_key, source.subsets))]
+    _amend(dataset, entries, base, where, plan.notes)
     return plan
+
+
+def _amend(dataset: DatasetPlan, entries: dict[str, Any], base: Path, where: str, notes: list[str]) -> None:
+    """Apply the keys that concern each source: how it is read, its subsets, and whether it is left out."""
+    groups = [*dataset.splits.values(), *dataset.folds.values()]
+    if overrides := _reading_overrides(entries, where):
+        for sources in groups:
+            sources[:] = [source._replace(reading=source.reading._replace(**overrides)) for source in sources]
+    for subset, patterns in _named(entries.get("subsets", {}), f"{where}, subsets", None).items():
+        files = set(_files(patterns, base, f"{where}, subset {subset}", notes))
+        members = [(sources, at) for sources in groups for at, one in enumerate(sources) if one.parts[0].path in files]
+        if not members:
+            raise InputError(f"{where}, subset {subset}: none of its files is in one of the dataset's splits.")
+        for sources, at in members:
+            sources[at] = sources[at]._replace(subsets=(*sources[at].subsets, subset))
+    for subset in _names(entries.get("without", []), f"{where}, without"):
+        before = sum(map(len, groups))
+        for sources in groups:
+            sources[:] = [source for source in sources if name_key(subset) not in map(name_key, source.subsets)]
+        if sum(map(len, groups)) == before:
+            notes.append(f"{dataset.name} has no subset {subset} to leave out")
 
 
 def _listed(entries: dict[str, Any], base: Path, where: str) -> Plan:
@@ -116,11 +127,6 @@ def _reading_overrides(entries: dict[str, Any], where: str) -> dict[str, Any]:
     if "columns" in entries:
         overrides["columns"] = tuple(" ".join(_names(entries["columns"], f"{where}, columns")).split())
     return overrides
-
-
-def _amended(source: Source, overrides: dict[str, Any], subsets: dict[str, set[str]]) -> Source:
-    members = tuple(subset for subset, files in subsets.items() if source.parts[0].path in files)
-    return source._replace(reading=source.reading._replace(**overrides), subsets=source.subsets + members)
 
 
 def _files(patterns: Any, base: Path, where: str, notes: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pointrank.data.chunk import Reading
 from pointrank.data.finding import clouds_among, name_within, walk
 from pointrank.data.labels import ASPRS
-from pointrank.data.layouts import recognise
+from pointrank.data.layouts import recognise, recognise_file
 from pointrank.data.layouts.layout import SPLIT_NAMES
 from pointrank.data.plan import DatasetPlan, Plan, Source
 from pointrank.data.readers import FORMATS, format_of
@@ -16,6 +16,8 @@ def plan_path(path: Path, layout: str | None = None) -> Plan:
     """`layout` names the public dataset to look for; without it, the folder may hold any one, or plain files."""
     if not path.is_dir():
         format_of(path)
+        if tile := recognise_file(path):
+            return Plan(tile.name, [tile], plain=True, notes=[f"{path.name} is read as a file of {tile.name}"])
         name = path.stem.removesuffix(".copc")
         source = Source.of_file(path.name, path.as_posix(), Reading())
         return Plan(name, [DatasetPlan(name, (ASPRS,), {"train": [source]})], plain=True)

@@ -93,7 +93,7 @@ def _plan(data: str, labels: Labels) -> Plan:
     shipped, _, downloads = data.partition(":")
     if data.lower() in demo.DEMOS:
         plan = _plan(str(demo.demo_path(data.lower())), labels)
-        plan.name = data.lower()
+        plan.name, plan.notes = data.lower(), []
         return plan
     if shipped in BUILT_IN_COLLECTIONS and not os.path.exists(path):
         if not os.path.isdir(downloads := os.path.expanduser(downloads)):

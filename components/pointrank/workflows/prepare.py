@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -49,25 +50,34 @@ def _describe(clouds: list[Cloud]) -> dict[str, Any]:
 
 def _show(corpus: Corpus, rows: list[dict[str, Any]]) -> None:
     say(f"{corpus.name}: {corpus.scene}, {len(corpus.classes)} classes, {sum(row['points'] for row in rows):,} points")
-    inline = corpus.classes if len(corpus.classes) <= MOST_CLASS_COLUMNS else ()
-    show_table(
-        ["dataset", "split", "files", "points", "per m2", "units", *inline, "unlabelled", "features"],
+    cells = [
         [
-            [
-                *(row["dataset"], row["split"], f"{row['files']:,}", f"{row['points']:,}"),
-                "-" if corpus.scene == "shapes" else f"{row['density']:,.1f}",
-                "-" if corpus.scene == "shapes" else ", ".join(row["units"]),
-                *(f"{count / row['points']:.1%}" for count in row["class_counts"][: len(inline)]),
-                f"{1 - sum(row['class_counts']) / row['points']:.1%}",
-                ", ".join(row["features"]),
-            ]
-            for row in rows
-        ],
-    )
-    if not inline:
-        splits = [split for split in SPLITS if corpus.split(split)]
-        counts = np.array([np.sum([r["class_counts"] for r in rows if r["split"] == s], axis=0) for s in splits])
-        shares = zip(corpus.classes, (counts / counts.sum(axis=1, keepdims=True)).T, strict=True)
-        show_table(["class", *splits], [[name, *(f"{x:.1%}" for x in share)] for name, share in shares if share.any()])
+            *(row["dataset"], row["split"], f"{row['files']:,}", f"{row['points']:,}"),
+            *(("-", "-") if corpus.scene == "shapes" else (f"{row['density']:,.1f}", ", ".join(row["units"]))),
+            ", ".join(row["features"]),
+        ]
+        for row in rows
+    ]
+    show_table(["dataset", "split", "files", "points", "per m2", "units", "features"], cells)
+    say("")
+    _show_shares(corpus, rows)
+    say("")
     for note in corpus.notes:
         say(note)
+
+
+def _show_shares(corpus: Corpus, rows: list[dict[str, Any]]) -> None:
+    """A column for each class or, where there are many, a row for each."""
+    names = [*corpus.classes, "unlabelled"]
+    counts = np.array([[*row["class_counts"], row["points"] - sum(row["class_counts"])] for row in rows])
+    if len(corpus.classes) <= MOST_CLASS_COLUMNS:
+        cells = [[row["dataset"], row["split"], *_percentages(own)] for row, own in zip(rows, counts, strict=True)]
+        show_table(["dataset", "split", *names], cells)
+        return
+    splits = [split for split in SPLITS if corpus.split(split)]
+    columns = [_percentages(counts[[row["split"] == split for row in rows]].sum(axis=0)) for split in splits]
+    show_table(["class", *splits], compress(zip(names, *columns, strict=True), counts.any(axis=0)))
+
+
+def _percentages(counts: np.ndarray) -> list[str]:
+    return [f"{share:.1%}" for share in counts / counts.sum()]

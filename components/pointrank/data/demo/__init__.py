@@ -12,15 +12,15 @@ from pointrank.errors import InputError
 from pointrank.files import cache_root
 
 DEMOS = {"demo": "towns", "demo-shapes": "shapes", "demo-rooms": "rooms"}
-VERSION = 1
+VERSION = 2
 """Raise it whenever a generator gives other points."""
 
 
 def write_demo(name: str, folder: Path, size: float = 1.0) -> Path:
-    """Write one of DEMOS into `folder`, with about `size` times the usual points. Returns the path for `data`."""
+    """Write one of DEMOS into `folder`, with about `size` times the usual points. Returns its collection file."""
     folder.mkdir(parents=True, exist_ok=True)
     import_module(f"{__name__}.{DEMOS[name]}").write(folder, size)
-    return _entry_point(folder)
+    return folder / "collection.yaml"
 
 
 def demo_path(name: str) -> Path:
@@ -32,11 +32,7 @@ def demo_path(name: str) -> Path:
                 shutil.rmtree(folder, ignore_errors=True)
                 write_demo(name, folder)
                 folder.with_suffix(".json").write_bytes(_manifest(folder))
-    return _entry_point(folder)
-
-
-def _entry_point(folder: Path) -> Path:
-    return collection if (collection := folder / "collection.yaml").exists() else folder
+    return folder / "collection.yaml"
 
 
 def _manifest(folder: Path) -> bytes:

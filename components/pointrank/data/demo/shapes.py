@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pointrank.data.demo.solids import Box, Tube, sample_solids
+from pointrank.data.demo.writing import write_collection
 from pointrank.data.layouts.shapenet import CATEGORIES, FIRST_PART
 
 SHAPES_PER_CATEGORY = {"train": 20, "val": 4, "test": 6}
@@ -43,9 +44,10 @@ def _chair(rng: np.random.Generator) -> Solids:
 
 def _lamp(rng: np.random.Generator) -> Solids:
     height, foot, shade, rim, top = rng.uniform((0.5, 0.1, 0.15, 0.15, 0.03), (1.4, 0.25, 0.4, 0.3, 0.15))
+    hangs = rng.random() < 0.3
     return [
-        Tube(0, (0, 0.03, 0), 0.06, (foot, 0.02)),
-        Tube(1, (0, height, 0), shade, (rim, top)),
+        Tube(2, (0, height, 0), 0.06, (0.02, foot)) if hangs else Tube(0, (0, 0, 0), 0.06, (foot, 0.02)),
+        Tube(1, (0, 0 if hangs else height, 0), shade, (rim, top)),
         Tube(3, (0, height / 2, 0), height, (0.02, 0.02)),
     ]
 
@@ -90,3 +92,4 @@ def write(folder: Path, size: float) -> None:
             _write_shape(folder / f"{entry}.txt", MAKERS[name](rng), FIRST_PART[synsets[name]], count, rng)
             entries.append(f"shape_data/{entry}")
         (folder / f"train_test_split/shuffled_{split}_file_list.json").write_text(json.dumps(entries), "ascii")
+    write_collection(folder, datasets={"shapes": "."})

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
+from pointrank.data.layouts.layout import Layout
 from pointrank.data.layouts.scenes import DALES, DUBLINCITY, H3D, S3DIS, SENSATURBAN, SUM, SWISS3DCITIES, VAIHINGEN
-from pointrank.data.layouts.shapenet import SHAPENET
-from pointrank.data.plan import Plan
+from pointrank.data.layouts.shapenet import SHAPENET, ShapeNet
+from pointrank.data.plan import DatasetPlan, Plan
 from pointrank.errors import InputError
 
-LAYOUTS = {
-    layout.name: layout
-    for layout in (SHAPENET, S3DIS, DALES, SUM, VAIHINGEN, H3D, SENSATURBAN, SWISS3DCITIES, DUBLINCITY)
-}
+_ALL: list[Layout | ShapeNet] = [SHAPENET, S3DIS, DALES, SUM, VAIHINGEN, H3D, SENSATURBAN, SWISS3DCITIES, DUBLINCITY]
+LAYOUTS = {layout.name: layout for layout in _ALL}
 
 
 def recognise(folder: Path, files: list[str], name: str | None) -> Plan | None:
@@ -38,3 +37,13 @@ def recognise(folder: Path, files: list[str], name: str | None) -> Plan | None:
     if not plan.datasets[0].splits and not plan.datasets[0].folds:
         raise InputError("\n".join([f"{folder} has no labelled file of {layout.title}.", *plan.notes[1:]]))
     return plan
+
+
+def recognise_file(path: Path) -> DatasetPlan | None:
+    """The description of a single tile of a public aerial dataset, whose codes are not the ASPRS ones."""
+    for layout in LAYOUTS.values():
+        if layout.scene == "aerial" and (matches := layout.matches([path.as_posix()])):
+            dataset = layout.plan(path.parent, matches).datasets[0]
+            dataset.splits = {"train": [source for sources in dataset.splits.values() for source in sources]}
+            return dataset if dataset.splits["train"] else None
+    return None

@@ -74,7 +74,9 @@ class Layout:
             source = Source(place.cloud, path, tuple(parts), self.reading, 0, place.subsets, place.known_damaged)
             (dataset.splits if place.split in SPLIT_NAMES else dataset.folds).setdefault(place.split, []).append(source)
 
-        plan.notes += [f"{self.title}: {count} left out, as {reason}" for reason, count in left_out.items()]
+        plan.notes += [
+            f"{self.title}: {count} of its files left out, as {reason}" for reason, count in left_out.items()
+        ]
         found = Counter(place.split for place in places)
         if short := [
             f"{found[split]} of {count} in {split if split in SPLIT_NAMES else f'fold {split}'}"

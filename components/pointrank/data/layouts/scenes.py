@@ -7,7 +7,6 @@ from pointrank.data.labels import BUILT_IN
 from pointrank.data.layouts.layout import SPLIT_NAMES, Layout, Place
 
 WITHHELD = "the labels are withheld"
-CLOUD_SUFFIX = r"\.(?:la[sz]|ply|txt|asc|xyz|csv|pts)"
 
 
 def _tile(match: re.Match[str]) -> Place:
@@ -163,7 +162,9 @@ SWISS3DCITIES = Layout(
 )
 
 
-def _dublin_class(match: re.Match[str]) -> Place:
+def _dublin_class(match: re.Match[str]) -> Place | str:
+    if not match["class"]:
+        return "a .bin project must first be exported from CloudCompare, to <tile>/<class>.laz (see docs/datasets.md)"
     [code] = BUILT_IN["dublincity"].codes.get(match["class"].lower(), (0,))
     return Place(match["tile"], "train", code)
 
@@ -171,9 +172,11 @@ def _dublin_class(match: re.Match[str]) -> Place:
 DUBLINCITY = Layout(
     "dublincity",
     "DublinCity",
-    rf"(?P<tile>T_31\d{{4}}_23\d{{4}}[^/]*)/(?P<class>ground|building|vegetation|undefined)(?:[^/]*/)*[^/]*{CLOUD_SUFFIX}",
+    r"(?P<tile>T_31\d{4}_23\d{4}[^/]*)"
+    r"(?:\.bin|/(?P<class>ground|building|vegetation|undefined).*\.(?:la[sz]|ply|txt|asc|xyz|csv|pts))",
     _dublin_class,
     labels=("dublincity",),
     sensor="lidar",
     clouds={"train": 13},
+    one_root=False,
 )

@@ -42,7 +42,7 @@ WITH_NORMALS = Reading(units="m", columns=("x", "y", "z", "nx", "ny", "nz", "lab
 class ShapeNet:
     """It has the methods of a `Layout`, but its splits and categories come from lists and not from file names."""
 
-    name, title, one_root = "shapenet", "ShapeNet-part", True
+    name, title, scene, one_root = "shapenet", "ShapeNet-part", "shapes", True
     pattern = re.compile(
         rf"/(?:(?P<synset>{'|'.join(CATEGORIES)})/(?P<folder>points/|points_label/)?(?P<id>[^/]+)\.(?:pts|seg|txt)"
         r"|ply_data_(?P<split>train|val|test)\d+\.h5)$"

@@ -10,9 +10,9 @@ from pointrank.data.chunk import Chunk
 from pointrank.errors import InputError
 
 ALIASES = {
-    "x": ("x", "easting", "east"),
-    "y": ("y", "northing", "north"),
-    "z": ("z", "elevation", "altitude", "height"),
+    "x": ("x", "easting", "east", "longitude", "lon"),
+    "y": ("y", "northing", "north", "latitude", "lat"),
+    "z": ("z", "elevation", "elev", "altitude", "alt", "height", "h"),
     "red": ("red", "r", "diffusered"),
     "green": ("green", "g", "diffusegreen"),
     "blue": ("blue", "b", "diffuseblue"),

@@ -1,9 +1,12 @@
 """LAS, LAZ and COPC."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import laspy
+import lazrs
 import numpy as np
 
 from pointrank.data.chunk import CHUNK_POINTS, Chunk, Findings, Reading
@@ -13,20 +16,49 @@ from pointrank.data.readers.units import Units
 from pointrank.errors import InputError
 
 CHUNK_BYTES = 2**26
+RECORD_HEADER_BYTES, SMALLEST_POINT_BYTES = 54, 20
 
 
 def open_las(path: Path) -> laspy.LasReader:
     """A reader for a file that is as long as its header says."""
+    with path.open("rb") as file:
+        _check_tables(file, path.stat().st_size)
     reader = laspy.open(path)
     header = reader.header
-    room = (path.stat().st_size - header.offset_to_point_data) // header.point_format.size
+    end = min(path.stat().st_size, header.start_of_first_evlr if header.number_of_evlrs else math.inf)
+    room = (end - header.offset_to_point_data) // header.point_format.size
     if not header.are_points_compressed and room < header.point_count:
         reader.close()
         raise InputError(
             f"{path} is cut off: its header claims {header.point_count:,} points, but it holds {max(room, 0):,}. "
             "Download or export it again."
         )
+    for record in header.vlrs.get("LasZipVlr"):
+        packing = lazrs.LazVlr(record.record_data)
+        if not packing.uses_variable_size_chunks() and packing.chunk_size() * packing.item_size() > CHUNK_BYTES:
+            reader.laz_backend = laspy.LazBackend.Lazrs  # the parallel one sets memory aside for a whole LAZ chunk
     return reader
+
+
+def _check_tables(file: BinaryIO, size: int) -> None:
+    """laspy and lazrs trust these counts, so a damaged one would take hours or end the process."""
+
+    def number(offset: int, length: int) -> int:
+        file.seek(min(offset, size))
+        return int.from_bytes(file.read(length), "little")
+
+    if file.read(4) != b"LASF":
+        raise ValueError("it does not start as a LAS file does")
+    points_at, has_extended_records, is_laz = number(96, 4), number(25, 1) >= 4, number(104, 1) >= 128
+    if not number(100, 4) * RECORD_HEADER_BYTES <= points_at <= size:
+        raise EOFError("its header claims more records than it holds")
+    if has_extended_records and (count := number(243, 4)) and number(235, 8) + count * RECORD_HEADER_BYTES > size:
+        raise EOFError("its header claims records past its end")
+    if is_laz:
+        table_at = number(points_at, 8)
+        table_at = number(size - 8, 8) if table_at == 2**64 - 1 else table_at  # where a stream's writer puts it
+        if number(table_at + 4, 4) * SMALLEST_POINT_BYTES > size:
+            raise EOFError("it claims more compressed chunks than it holds")
 
 
 def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | Chunk]:

@@ -1,7 +1,10 @@
 """PLY points, which are streamed, and PLY meshes, which plyfile reads whole."""
 
+import codecs
 import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -15,6 +18,7 @@ from pointrank.data.readers.rows import RowFormat, line_batches, read_rows
 from pointrank.errors import InputError
 
 HEADER_BYTES = 2**20
+TRIANGLES = {"face": {"vertex_indices": 3, "vertex_index": 3, "texcoord": 6}}
 
 
 class PlyHeader(NamedTuple):
@@ -31,10 +35,8 @@ class PlyHeader(NamedTuple):
 
 def read_header(path: Path) -> PlyHeader:
     """The header of a file that is long enough for the rows that it claims."""
-    with path.open("rb") as file:
-        stream = io.BytesIO(file.read(HEADER_BYTES))
-    ply = plyfile.PlyData._parse_header(stream)  # plyfile has no public way to stop after the header
-    size = stream.tell()
+    lines, size = _header_lines(path)
+    ply = plyfile.PlyData._parse_header(io.BytesIO(_tidy(lines)))  # plyfile has no public way to stop after the header
     least = sum(element.count * _least_bytes(element, ply.text) for element in ply)
     if min((element.count for element in ply), default=0) < 0 or least > path.stat().st_size - size + ply.text:
         claims = " and ".join(f"{element.count:,} {element.name} rows" for element in ply)
@@ -44,7 +46,17 @@ def read_header(path: Path) -> PlyHeader:
         raise InputError(f"{path} has no element with x, y and z, so it is not a point cloud.")
     has_faces = "face" in ply and ply["face"].count > 0
     is_mesh = has_faces and ("label" in _fields(path, ply["face"]) or "label" not in _fields(path, points))
-    return PlyHeader(ply, size, len(stream.getvalue()[:size].splitlines()), points, is_mesh)
+    return PlyHeader(ply, size, len(lines), points, is_mesh)
+
+
+def read_whole(path: Path) -> plyfile.PlyData:
+    """Every element, in memory or mapped."""
+    lines, size = _header_lines(path)
+    if _tidy(lines) != b"".join(lines):
+        return plyfile.PlyData.read(io.BytesIO(_tidy(lines) + path.read_bytes()[size:]))
+    with suppress(plyfile.PlyElementParseError):  # binary triangles can be mapped, where other polygons must be parsed
+        return plyfile.PlyData.read(path, known_list_len=TRIANGLES)
+    return plyfile.PlyData.read(path)
 
 
 def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | Mesh]:
@@ -55,7 +67,7 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | M
     element = header.points
     fields = _fields(path, element, reading.label_field)
     if element is not header.ply.elements[0] or _lists(element):
-        yield _chunk(path, plyfile.PlyData.read(path)[element.name].data, fields, 0)
+        yield _chunk(path, read_whole(path)[element.name].data, fields, 0)
         return
     with path.open("rb") as file:
         file.seek(header.size)
@@ -69,6 +81,21 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | M
         with io.TextIOWrapper(file, "ascii", "replace") as text:
             for chunk in read_rows(path, _first_lines(path, text, element.count), row_format, findings, header.lines):
                 yield chunk._replace(index=chunk.index - header.lines)
+
+
+def _header_lines(path: Path) -> tuple[list[bytes], int]:
+    """The header's lines as they stand, and their size in bytes."""
+    with path.open("rb") as file:
+        head = file.read(HEADER_BYTES)
+    if not (end := re.search(rb"(?<=[\r\n])end_header[ \t]*(\r\n|\n|\r|\Z)", head)):
+        raise EOFError("it has no end_header line")
+    return head[: end.end()].splitlines(keepends=True), end.end()
+
+
+def _tidy(lines: list[bytes]) -> bytes:
+    """Without the padding, byte-order mark and accented comments that plyfile refuses."""
+    stripped = (line.removeprefix(codecs.BOM_UTF8).strip() for line in lines)
+    return re.sub(rb"[\x80-\xff]", b"?", b"\n".join(filter(None, stripped))) + b"\n"
 
 
 def _fields(path: Path, element: plyfile.PlyElement, label_field: str | None = None) -> dict[str, str]:
@@ -103,7 +130,7 @@ def _first_lines(path: Path, file: TextIO, count: int) -> Iterator[list[str]]:
 
 
 def _read_mesh(path: Path, header: PlyHeader, reading: Reading) -> Mesh:
-    ply = plyfile.PlyData.read(path)
+    ply = read_whole(path)
     faces = ply["face"]
     polygons = faces[next((name for name in _lists(faces) if name.startswith("vertex_ind")), "vertex_indices")]
     label = _fields(path, faces, reading.label_field).get("label")

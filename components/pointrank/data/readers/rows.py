@@ -1,6 +1,7 @@
 """Parse lines of delimited numbers. A damaged line is dropped and reported, never repaired."""
 
 import csv
+import math
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from pointrank.errors import InputError
 from pointrank.limits import MAX_LINE_CHARACTERS
 
 BATCH_CHARACTERS = 2**20
+MISSING = ("", "na", "n/a", "#n/a", "null")
 FEW_DAMAGED_LINES, DAMAGED_SHARE = 10, 0.01
 
 
@@ -30,19 +32,20 @@ class RowFormat(NamedTuple):
         return split_line(line, self.separator)
 
     def numbers(self, line: str) -> list[float] | None:
-        """The values of `columns`, or None if the line is damaged. Only coordinates may not be left blank."""
-        cells = self.split(line.replace(self.decimal, "."))
+        """The values of `columns`, or None if the line is damaged. A missing value is NaN."""
+        cells = self.split(line)
         if len(cells) < self.width or any(cells[self.width :]):
             return None
         with suppress(ValueError):
-            return [float(cells[at] or ("" if name in "xyz" else "nan")) for name, at in self.columns.items()]
+            texts = (cells[at].replace(self.decimal, ".") for at in self.columns.values())
+            return [math.nan if text.lower() in MISSING else float(text) for text in texts]
         return None
 
     def parse_clean(self, lines: list[str]) -> np.ndarray | None:
         """The fast path: a row for each line, or None unless every line is a clean one."""
         used = set(self.columns.values())
         dtype = np.dtype([(str(at), "f8" if at in used else "U1") for at in range(self.width)])
-        if self.decimal != ".":
+        if self.decimal not in (".", self.separator):
             lines = [line.replace(self.decimal, ".") for line in lines]
         with suppress(ValueError), warnings.catch_warnings(action="ignore"):  # it warns of blank input
             table = np.loadtxt(lines, dtype, comments=None, delimiter=self.separator, quotechar='"', ndmin=1)

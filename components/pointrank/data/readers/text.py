@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from statistics import median_high
 from typing import NamedTuple, TextIO
 
 from pointrank.data.chunk import Chunk, Findings, Reading
@@ -45,46 +46,67 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | C
         layout = _find_layout(path, head, reading)
         if layout.header_line is None and not reading.columns and layout.rows.width > 3:
             findings.notes.append(f"no header row, so the columns were read as {' '.join(layout.names)}")
-        stated = [re.search(r"[(\[](.*)[)\]]", layout.names[layout.rows.columns[axis]]) for axis in "xz"]
-        if units := [unit for match in stated if match and (unit := unit_named(match[1]))]:
-            yield Units.parse("/".join(units), "header")
+        if units := _stated_units(layout):
+            yield units
         yield from read_rows(
             path, chain([head[layout.first_line :]], batches), layout.rows, findings, layout.first_line
         )
 
 
+def _stated_units(layout: TextLayout) -> Units | None:
+    """From names such as `x (ft)` or `longitude`."""
+    x, z = (layout.names[layout.rows.columns[axis]] for axis in "xz")
+    stated = [re.search(r"[(\[](.*)[)\]]", name) for name in (x, z)]
+    horizontal, vertical = (unit_named(match[1]) if match else None for match in stated)
+    horizontal = "degrees" if x.lower().startswith("lon") else horizontal
+    if vertical:
+        return Units.parse(f"{horizontal or vertical}/{vertical}", "header")
+    return Units.parse(horizontal, "header") if horizontal else None
+
+
 def _find_layout(path: Path, lines: list[str], reading: Reading) -> TextLayout:
     separator, rows = _find_rows(path, lines[:HEAD_LINES])
-    width = Counter(len(cells) for cells in rows.values()).most_common(1)[0][0]
+    [(width, _)] = Counter(len(cells) for cells in reversed(rows.values())).most_common(1)
     sample = [cells for cells in rows.values() if len(cells) == width]
-    numbers = [cell for cells in sample for cell in cells if NUMBER.fullmatch(cell)]
-    decimal = "," if separator != "," and any("," in cell for cell in numbers) else "."
-    if decimal == "," and any("." in cell for cell in numbers):
-        raise InputError(
-            f"{path} has both commas and points in its numbers, as in {next(n for n in numbers if ',' in n)}. "
-            "Use one decimal mark, and leave out thousands separators."
-        )
+    usual = median_high(map(_count_numbers, sample))
+    first_row = next(at for at, cells in rows.items() if len(cells) == width and _count_numbers(cells) >= usual)
 
-    first_line = min(rows)
-    header_line, header = _find_header(path, lines[:first_line], separator)
-    if header_line is not None:
-        first_line = header_line + 1
-    else:  # a damaged first row is reported, where a title is passed over
-        while first_line and sum(map(bool, map(NUMBER.fullmatch, split_line(lines[first_line - 1], separator)))) > 1:
-            first_line -= 1
+    header_line, header = _find_header(path, lines[:first_row], separator)
+    first_line = first_row if header_line is None else header_line + 1
+    while header_line is None and first_line and _count_numbers(split_line(lines[first_line - 1], separator)) > 1:
+        first_line -= 1  # a damaged first row is reported, where a title is passed over
+    first_line += lines[first_line].strip().isdigit()  # a count of the points
+    above = lines[first_line - 1].strip() if first_line else ""
+
     filled = max(len(_trimmed(cells)) for cells in sample)
-    counted = first_line > 0 and lines[first_line - 1].strip().isdigit()
-    names = reading.columns or header or _guess_names([cells[:filled] for cells in sample], counted)
+    if not header and not is_blank(above) and len(split_line(above, separator)) == width:
+        header_line, header = first_line - 1, _trimmed(split_line(above, separator))
+    names = reading.columns or header or _guess_names([cells[:filled] for cells in sample], counted=above.isdigit())
     if len(names) < filled or (len(names) > width and not reading.columns):
         raise InputError(
-            f"{path} has {filled} values on line {min(rows) + 1}, but its columns are named {', '.join(names)}. "
+            f"{path} has {filled} values on line {first_row + 1}, but its columns are named {', '.join(names)}. "
             "Name each column. If the numbers have decimal commas, separate them with semicolons."
         )
     names = names[:width]
     columns = {field: names.index(name) for field, name in recognise(path, names, reading.label_field).items()}
     if not set(XYZ) <= columns.keys():
-        raise InputError(f"{path}: the columns {', '.join(names)} do not include x, y and z.")
+        raise InputError(f"{path}: its columns are named {', '.join(names)}. Name the coordinates x, y and z.")
+    decimal = _decimal_mark(path, [cells[at] for cells in sample for at in columns.values()])
     return TextLayout(RowFormat(separator, decimal, width, columns), first_line, header_line, names)
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(map(bool, map(NUMBER.fullmatch, cells)))
+
+
+def _decimal_mark(path: Path, cells: list[str]) -> str:
+    with_comma = next((cell for cell in cells if "," in cell and NUMBER.fullmatch(cell)), None)
+    if with_comma and any("." in cell for cell in cells):
+        raise InputError(
+            f"{path} has both commas and points in its numbers, as in {with_comma}. "
+            "Use one decimal mark, and leave out thousands separators."
+        )
+    return "," if with_comma else "."
 
 
 def _find_rows(path: Path, lines: list[str]) -> tuple[str | None, dict[int, list[str]]]:
@@ -95,7 +117,7 @@ def _find_rows(path: Path, lines: list[str]) -> tuple[str | None, dict[int, list
         for separator, rows in found.items():
             if separator is None or separator in line:
                 cells = split_line(line, separator)
-                if sum(map(bool, map(NUMBER.fullmatch, cells))) >= 3:
+                if _count_numbers(cells) >= 3:
                     rows[at] = cells
         if max(map(len, found.values())) >= SAMPLE_ROWS:
             break
@@ -115,11 +137,6 @@ def _find_header(path: Path, lines: list[str], separator: str | None) -> tuple[i
         for candidate in (separator, *SEPARATORS):
             if set(XYZ) <= recognise(path, names := _trimmed(split_line(text, candidate))).keys():
                 return at, names
-    for at, line in enumerate(lines):
-        if re.search(r"(?i)\b(lon|longitude)\b", line) and re.search(r"(?i)\b(lat|latitude)\b", line):
-            raise InputError(
-                f"{path}, line {at + 1}: name the longitude 'x (degrees)', the latitude 'y' and the height 'z'."
-            )
     return None, []
 
 

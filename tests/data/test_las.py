@@ -1,0 +1,130 @@
+import struct
+
+import numpy as np
+import pyproj
+import pytest
+from laspy.vlrs.known import GeoKeyDirectoryVlr, GeoKeyEntryStruct, WktCoordinateSystemVlr
+
+from pointrank.data import cache_file
+from pointrank.errors import InputError
+from tests.data.samples import in_order, read_file, scatter, write_las
+
+FOOT, US_FOOT = 0.3048, 1200 / 3937
+
+
+def wkt(crs):
+    return WktCoordinateSystemVlr(pyproj.CRS(crs).to_wkt())
+
+
+def geotiff(keys):
+    record = GeoKeyDirectoryVlr()
+    record.geo_keys = [GeoKeyEntryStruct(key, 0, 1, value) for key, value in keys.items()]
+    record.geo_keys_header.number_of_keys = len(keys)
+    return record
+
+
+@pytest.mark.parametrize("suffix", ["las", "LAZ"])
+@pytest.mark.parametrize(("version", "point_format"), [("1.2", 0), ("1.2", 3), ("1.4", 6), ("1.4", 8)])
+def test_points_keep_their_precision_and_withheld_ones_are_skipped(tmp_path, suffix, version, point_format):
+    xyz, codes = scatter()
+    xyz += (500_000, 5_400_000, 0)
+    withheld = np.arange(len(xyz)) % 7 == 0
+    path = write_las(
+        tmp_path / f"a.{suffix}", xyz, codes, version=version, point_format=point_format, withheld=withheld
+    )
+    points, findings = read_file(path)
+    assert np.array_equal(points.index, np.flatnonzero(~withheld))
+    assert np.abs(points.xyz - xyz[~withheld]).max() < 1e-6
+    assert np.array_equal(points.labels, codes[~withheld])
+    assert findings.notes == ["58 withheld points were skipped"]
+
+
+@pytest.mark.parametrize(
+    ("records", "wkt_flag", "horizontal", "vertical"),
+    [
+        ([], True, 1, 1),
+        (["EPSG:2994"], True, FOOT, FOOT),
+        (["EPSG:26910+6360"], True, 1, US_FOOT),
+        (["EPSG:2263+5703"], True, US_FOOT, 1),
+        ([{1024: 1, 3072: 2263}], False, US_FOOT, US_FOOT),
+        ([{1024: 1, 3072: 32104, 3076: 9003}], False, US_FOOT, US_FOOT),
+        ([{1024: 1, 3072: 26910, 4099: 9002}], False, 1, FOOT),
+        ([{1024: 1, 3072: 26910, 4096: 6360}], False, 1, US_FOOT),
+        (["EPSG:26910", {1024: 1, 3072: 26910, 4099: 9002}], True, 1, FOOT),
+        (["EPSG:2263", {1024: 1, 3072: 26910}], True, US_FOOT, US_FOOT),
+        (["EPSG:2263", {1024: 1, 3072: 26910}], False, 1, 1),
+    ],
+)
+def test_units_come_from_the_crs(tmp_path, records, wkt_flag, horizontal, vertical):
+    xyz, codes = scatter(20)
+    records = [wkt(record) if isinstance(record, str) else geotiff(record) for record in records]
+    points, _ = read_file(write_las(tmp_path / "a.las", xyz, codes, records=records, wkt=wkt_flag))
+    assert np.allclose(points.xyz, xyz * (horizontal, horizontal, vertical), rtol=1e-9, atol=1e-9)
+
+
+def test_given_units_override_the_crs(tmp_path):
+    xyz, codes = scatter(20)
+    path = write_las(tmp_path / "a.las", xyz, codes, records=[wkt("EPSG:2263")])
+    points, findings = read_file(path, units="Metres/feet")
+    assert np.allclose(points.xyz, xyz * (1, 1, FOOT))
+    assert findings.units == "m/ft (given)"
+
+
+def degrees():
+    xyz, codes = scatter(200)
+    return xyz * (1e-4, 1e-4, 1) + (24.9, 60.2, 0), codes
+
+
+@pytest.mark.parametrize("record", ["EPSG:4326", {1024: 2, 2048: 4326}])
+def test_degrees_are_projected_to_true_distances(tmp_path, record):
+    xyz, codes = degrees()
+    record = wkt(record) if isinstance(record, str) else geotiff(record)
+    points, _ = read_file(write_las(tmp_path / "a.las", xyz, codes, scale=1e-7, records=[record]))
+    true = pyproj.Geod(ellps="WGS84").inv(*xyz[:-1, :2].T, *xyz[1:, :2].T)[2]
+    assert np.allclose(np.linalg.norm(np.diff(points.xyz[:, :2], axis=0), axis=1), true, atol=0.02)
+    assert np.allclose(points.xyz[:, 2], xyz[:, 2])
+
+
+def test_degrees_without_a_crs_are_refused(tmp_path):
+    with pytest.raises(InputError, match="look like degrees"):
+        cache_file(write_las(tmp_path / "a.las", *degrees(), scale=1e-7), tmp_path)
+
+
+def test_earth_centred_coordinates_are_refused(tmp_path):
+    with pytest.raises(InputError, match="Earth-centred"):
+        read_file(write_las(tmp_path / "a.las", *scatter(), records=[wkt("EPSG:4978")]))
+
+
+def test_8_bit_colour_gives_the_same_features_as_16_bit(tmp_path):
+    xyz, codes = scatter()
+    rgb = np.random.default_rng(0).integers(0, 256, (3, len(xyz)))
+    for scale in (1, 256, 257):
+        colours = dict(zip(("red", "green", "blue"), rgb * scale, strict=True))
+        cloud = cache_file(write_las(tmp_path / f"{scale}.las", xyz, codes, **colours), tmp_path)
+        assert np.allclose(in_order(cloud).attributes["rgb"], rgb.T / 255, atol=0.004)
+        assert any("8-bit colour" in note for note in cloud.block.notes) == (scale == 1)
+
+
+@pytest.mark.parametrize("suffix", ["las", "laz"])
+@pytest.mark.parametrize(
+    ("offset", "kind", "value"),
+    [(247, "<Q", 401), (247, "<Q", 10**12), (100, "<I", 2**32 - 1), (243, "<I", 2**32 - 1), (96, "<I", 2**32 - 1)],
+    ids=["one point", "points", "records", "extended records", "offset"],
+)
+def test_a_header_that_claims_too_much_is_refused(tmp_path, suffix, offset, kind, value):
+    path = write_las(tmp_path / f"a.{suffix}", *scatter())
+    data = bytearray(path.read_bytes())
+    struct.pack_into(kind, data, offset, value)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match=rf"a\.{suffix} .*cut off"):
+        read_file(path)
+
+
+def test_a_laz_chunk_table_that_claims_too_much_is_refused(tmp_path):
+    path = write_las(tmp_path / "a.laz", *scatter())
+    data = bytearray(path.read_bytes())
+    [table] = struct.unpack_from("<Q", data, *struct.unpack_from("<I", data, 96))
+    struct.pack_into("<I", data, table + 4, 2**32 - 1)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="more compressed chunks"):
+        read_file(path)

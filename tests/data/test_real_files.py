@@ -1,0 +1,45 @@
+import laspy
+import numpy as np
+import pytest
+
+from pointrank.data import cache_file, load_corpus
+from pointrank.errors import InputError
+from tests.data.samples import in_order, noted
+
+pytestmark = pytest.mark.slow
+
+
+def test_every_public_test_file_is_read_or_truly_has_no_cloud(shared, tmp_path):
+    refused = {}
+    for path in (shared / "data/formats").glob("*/*"):
+        try:
+            cloud = cache_file(path, tmp_path)
+        except InputError as error:
+            refused[path.name] = str(error).removeprefix(f"{path} ")
+        else:
+            assert len(cloud.read()) == cloud.size > 0
+    assert refused == {
+        "no-points.las": "has no points.",
+        "sized_dims.ply": "has no element with x, y and z, so it is not a point cloud.",
+    }
+
+
+def test_the_aerial_collection(shared):
+    corpus = load_corpus(shared / "data/aerial/collection.yaml")
+    assert set(corpus.split("val")) == set(corpus.split("train")) == {"village", "city", "sparse_a"}
+    tests = {name: clouds[0] for name, clouds in corpus.split("test").items()}
+    assert [tests[name].density for name in ("sparse_b", "zurich", "nebraska")] == pytest.approx(
+        [0.3, 66, 114], rel=0.15
+    )
+    assert "rgb" not in tests["helsinki"].attributes
+    las, points = laspy.read(tests["nebraska"].source), in_order(tests["nebraska"])
+    assert np.allclose(points.xyz, las.xyz * 1200 / 3937, rtol=1e-12)
+    assert np.array_equal(points.labels == 1, las.classification == 6)
+
+
+def test_shapenet(shared):
+    corpus = load_corpus(shared / "data/shapenet/subset")
+    assert [len(corpus.split(split)["shapenet"]) for split in ("train", "val", "test")] == [99, 36, 36]
+    parts = list(corpus.categories.values())
+    assert all(set(cloud.read().labels) <= set(parts[cloud.category]) for cloud in corpus.split("train")["shapenet"])
+    assert noted(load_corpus(shared / "data/shapenet/normal_release"), "lists name 16,881 shapes, and 4 are there")
