@@ -15,13 +15,12 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 def pick_device(option: str = "auto") -> torch.device:
     """The device for `auto`, `cpu`, `cuda` or `cuda:<index>`. Also tunes this process for it."""
-    device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if option == "auto" else option)
-    if device.type != "cuda":
+    if option == "cpu" or (option == "auto" and not torch.cuda.is_available()):
         _keep_freed_memory()
-        return device
+        return torch.device("cpu")
     if not torch.cuda.is_available():
         raise InputError(f"--device {option}: torch {torch.__version__} finds no GPU here. Use --device cpu.")
-    index, count = device.index or 0, torch.cuda.device_count()
+    index, count = int(option.partition(":")[2] or 0), torch.cuda.device_count()
     if index >= count:
         raise InputError(f"--device {option}: there is no such GPU. Choose an index from 0 to {count - 1}.")
     torch.cuda.set_device(index)  # Triton launches on the current device

@@ -10,6 +10,11 @@ from pointrank.ops.backend import kernels, path_for
 
 MOMENTUM = 0.1
 EPSILON = 1e-5
+FLAT = 1e-10
+"""A channel with no more variance than this, as in a batch of one row, takes the running statistics.
+
+Its own would multiply the gradient by EPSILON^-1/2 at every layer, until it overflows.
+"""
 
 
 class Statistics(Protocol):
@@ -24,7 +29,7 @@ class Statistics(Protocol):
 
 def batch_norm(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> Tensor:
     """Normalise and activate `x` [R, C]. Rows outside `mask` [R] count for nothing and come out as zero."""
-    if path_for(x) != "plain":
+    if path_for(x) != "plain" and len(x):
         return _Fused.apply(x.contiguous(), norm.weight, norm.bias, mask, norm, slope)
     rows = x.float() if mask is None else x.float().where(mask[:, None], 0)
     mean, variance = norm.running_mean, norm.running_var
@@ -45,11 +50,12 @@ def count_rows(x: Tensor, mask: Tensor | None) -> Tensor:
 
 
 def track(norm: Statistics, mean: Tensor, variance: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
-    """Add a batch to the running statistics, and return those to use. One row has no spread: it takes the running."""
-    mean, variance = mean.where(count > 1, norm.running_mean), variance.where(count > 1, norm.running_var)
+    """Add a batch to the running statistics, and return the mean and the variance to normalise with."""
+    flat = (variance <= FLAT) | (count < 2)
+    mean, variance = norm.running_mean.where(flat, mean), norm.running_var.where(flat, variance)
     with torch.no_grad():
         norm.running_mean.lerp_(mean, MOMENTUM)
-        norm.running_var.lerp_(variance * (count / (count - 1).clamp(min=1)), MOMENTUM)
+        norm.running_var.lerp_(variance.where(flat, variance * count / (count - 1)), MOMENTUM)
     return mean, variance
 
 

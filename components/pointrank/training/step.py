@@ -41,7 +41,7 @@ class AdamW:
                     [self.state[f"square.{name}"] for name in names],
                     [],
                     [steps] * len(names),
-                    lr=self.rate,
+                    lr=0.0 if steps.is_meta else self.rate,  # the meta device lacks the form that takes a tensor
                     beta1=0.9,
                     beta2=0.999,
                     weight_decay=self.weight_decay if decays else 0.0,
@@ -127,11 +127,11 @@ class Stepper:
     def _score(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Cross-entropy, as a weighted mean over labelled points, smoothed over the classes that a cloud may have."""
         logits = restrict_to_parts(forward(self.network, batch), batch.category, self.spec)
-        log_p = logits.log_softmax(-1)
-        labels = batch.labels.clamp(min=0)
+        labels, labelled = batch.labels.clamp(min=0), batch.labels != UNLABELLED
+        log_p = logits.where(labelled[..., None], 0).log_softmax(-1)  # a network may return anything at padding
         likelihood = log_p.gather(2, labels[..., None])
         if self.smoothing:
             likelihood = likelihood.lerp(log_p @ self.uniform[batch.category, :, None], self.smoothing)
-        weights = self.class_weights[labels] * (batch.labels != UNLABELLED)
+        weights = self.class_weights[labels] * labelled
         loss = -(likelihood[..., 0] * weights).sum() / weights.sum().clamp(min=1e-12)
         return loss, logits.detach().max(-1).indices

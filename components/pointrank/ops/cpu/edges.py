@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from numpy import ndarray as Array
 from torch import Tensor
 
-from pointrank.ops.cpu.jit import kernel, serial
+from pointrank.ops.cpu.jit import kernel, serial, share
 from pointrank.ops.cpu.lanes import LANES, load, maximum, rint, splat, store
 from pointrank.ops.cpu.product import DEPTH, multiply, new_panels
 from pointrank.ops.edges import Edges
@@ -158,8 +158,8 @@ def _attend(
 ) -> None:
     half, width, flat = code.shape[1], out.shape[1], code.reshape(-1)
     for thread in prange(len(panels)):
-        held, end = scratch[thread], len(start) * (thread + 1) // len(panels)
-        for chunk in range(len(start) * thread // len(panels), end, CENTRES):
+        held, (begin, end) = scratch[thread], share(thread, len(panels), len(start))
+        for chunk in range(begin, end, CENTRES):
             stop = min(chunk + CENTRES, end)
             base, size = start[chunk], start[stop - 1] + count[stop - 1] - start[chunk]
             multiply(flat[base * half :], (half, 1), transposed, (0, width), zeros, 1.0, panels[thread], held[:size])
@@ -170,8 +170,8 @@ def _attend(
                     total, pooled = splat(0.0), splat(0.0)
                     for edge in range(first, last):
                         row = rows[np.uintp(edge)]
-                        share = _exp(load(held, edge - base, column) + load(scores, row, column) - peak)
-                        total, pooled = total + share, pooled + share * _value(values, code, row, edge, column)
+                        weight = _exp(load(held, edge - base, column) + load(scores, row, column) - peak)
+                        total, pooled = total + weight, pooled + weight * _value(values, code, row, edge, column)
                     inverse = 1 / maximum(1.0, total)
                     store(out, centre, column, pooled * inverse)
                     store(normaliser, centre, column, peak)

@@ -6,9 +6,9 @@ from numba import prange
 from numpy import ndarray as Array
 from torch import Tensor
 
-from pointrank.ops.cpu.jit import kernel, serial
+from pointrank.ops.cpu.jit import kernel, serial, share
 from pointrank.ops.cpu.lanes import LANES, load, maximum, splat, store, where
-from pointrank.ops.norm import EPSILON, MOMENTUM, Statistics
+from pointrank.ops.norm import EPSILON, FLAT, MOMENTUM, Statistics
 
 PARTS = 32
 """The most parts that a sum is cut into. It is fixed, so that results do not depend on the thread count."""
@@ -21,8 +21,8 @@ MEAN, INVERSE, SCALE, SHIFT, SHARE = range(5)
 def forward(x: Tensor, mask: None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
     """The output, and the table for `backward`."""
     y, table = torch.empty_like(x), torch.empty(5, x.shape[1])
-    tensors, measure = (norm.weight, norm.bias, norm.running_mean, norm.running_var), norm.training and len(x) > 1
-    _forward(x, *tensors, measure, float(slope), MOMENTUM, EPSILON, _new_sums(x), table, y)
+    tensors = norm.weight, norm.bias, norm.running_mean, norm.running_var
+    _forward(x, *tensors, norm.training, float(slope), MOMENTUM, EPSILON, FLAT, _new_sums(x), table, y)
     return y, table
 
 
@@ -36,11 +36,6 @@ def backward(x: Tensor, mask: None, table: Tensor, gradient: Tensor, slope: floa
 def _new_sums(x: Tensor) -> Tensor:
     """Two rows for each part, in whole vectors, so that no two threads write to one cache line."""
     return torch.zeros(2 * min(PARTS, len(x) // BLOCK + 1), -(-x.shape[1] // LANES) * LANES)
-
-
-@serial
-def _span(rows: int, part: int, parts: int) -> tuple[int, int]:
-    return rows * part // parts, rows * (part + 1) // parts
 
 
 @serial
@@ -62,13 +57,14 @@ def _forward(
     slope: float,
     momentum: float,
     epsilon: float,
+    flat: float,
     sums: Array,
     table: Array,
     y: Array,
 ) -> None:
     rows, channels, parts = len(x), x.shape[1], len(sums) // 2
-    for part in prange(parts if measure else 0):
-        first, last = _span(rows, np.intp(part), parts)
+    for part in prange(parts if measure else 0):  # sums that stay zero make every channel flat
+        first, last = share(part, parts, rows)
         for block in range(first, last, BLOCK):
             for column in range(0, channels, LANES):
                 total, squares = splat(0.0), splat(0.0)
@@ -79,17 +75,18 @@ def _forward(
                 store(sums, 2 * part, column, load(sums, 2 * part, column) + total)
                 store(sums, 2 * part + 1, column, load(sums, 2 * part + 1, column) + squares)
     for channel in range(channels):
-        mean, variance = np.float64(running_mean[channel]), np.float64(running_var[channel])
-        if measure:
-            moment, square = _total(sums, channel)
-            mean, variance = x[0, channel] + moment / rows, abs(square / rows - (moment / rows) ** 2)
+        moment, square = _total(sums, channel)
+        mean, variance = x[0, channel] + moment / rows, square / rows - (moment / rows) ** 2
+        if variance <= flat:
+            mean, variance, table[SHARE, channel] = running_mean[channel], running_var[channel], 0
+        else:
+            table[SHARE, channel] = 1 / rows
             running_mean[channel] += momentum * (mean - running_mean[channel])
             running_var[channel] += momentum * (variance * rows / (rows - 1) - running_var[channel])
         table[MEAN, channel], table[INVERSE, channel] = mean, 1 / np.sqrt(variance + epsilon)
         table[SCALE, channel], table[SHIFT, channel] = weight[channel] * table[INVERSE, channel], bias[channel]
-        table[SHARE, channel] = 1 / rows if measure else 0
     for part in prange(parts):
-        first, last = _span(rows, np.intp(part), parts)
+        first, last = share(part, parts, rows)
         for row in range(first, last):
             for column in range(0, channels, LANES):
                 centred = load(x, row, column) - load(table, MEAN, column)
@@ -101,7 +98,7 @@ def _forward(
 def _backward(x: Array, table: Array, gradient: Array, slope: float, sums: Array, totals: Array, to_x: Array) -> None:
     rows, channels, parts = len(x), x.shape[1], len(sums) // 2
     for part in prange(parts):
-        first, last = _span(rows, np.intp(part), parts)
+        first, last = share(part, parts, rows)
         for block in range(first, last, BLOCK):
             for column in range(0, channels, LANES):
                 mean, scale, shift = load(table, MEAN, column), load(table, SCALE, column), load(table, SHIFT, column)
@@ -116,7 +113,7 @@ def _backward(x: Array, table: Array, gradient: Array, slope: float, sums: Array
         to_bias, to_scale = _total(sums, channel)
         totals[0, channel], totals[1, channel] = to_bias, to_scale * table[INVERSE, channel]
     for part in prange(parts):
-        first, last = _span(rows, np.intp(part), parts)
+        first, last = share(part, parts, rows)
         for block in range(first, last, BLOCK):
             for column in range(0, channels, LANES):
                 mean, scale, shift = load(table, MEAN, column), load(table, SCALE, column), load(table, SHIFT, column)

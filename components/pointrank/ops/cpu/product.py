@@ -9,16 +9,17 @@ import numba
 import numpy as np
 import torch
 from numba import prange
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 from numpy import ndarray as Array
 from torch import Tensor
 
-from pointrank.ops.cpu.jit import OPTIONS, kernel, serial
+from pointrank.ops.cpu.jit import OPTIONS, kernel, serial, share
 from pointrank.ops.cpu.lanes import LANES, LanesType, load, maximum, splat, store, where
 
 TILE = 6
-PAIRED = torch.backends.cpu.get_cpu_capability() == "AVX512"
-"""Whether there are registers enough for a tile two vectors wide."""
+PAIRED = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+"""Whether there are registers enough for a tile two vectors wide. Numba keys its cache by the same features."""
 PANEL = 2 * LANES if PAIRED else LANES
 """The columns of a tile."""
 ROWS, COLUMNS, DEPTH = 192, 256, 256
@@ -176,9 +177,10 @@ def _product(
     down, across = -(-m // ROWS), -(-n // COLUMNS)
     tasks = splits * across * down
     for thread in prange(len(panels)):
-        for task in range(tasks * thread // len(panels), tasks * (thread + 1) // len(panels)):
+        begin, end = share(thread, len(panels), tasks)
+        for task in range(begin, end):
             split, column, row = task // (across * down), task // down % across * COLUMNS, task % down * ROWS
-            first, last = k * split // splits, k * (split + 1) // splits
+            first, last = share(split, splits, k)
             multiply(
                 a[row * row_step + first * depth_step :],
                 (row_step, depth_step),
@@ -195,7 +197,14 @@ def product_max(x: Tensor, b: Tensor, start: Tensor, count: Tensor) -> tuple[Ten
     """Each column's maximum of `x` `b` over each group of rows, and the place in the group that reaches it."""
     best, place = torch.empty(2, len(start), b.shape[1])
     _product_max(
-        x.view(-1), b.contiguous(), start, count, max(1, ROWS * len(start) // len(x)), new_panels(len(b)), best, place
+        x.view(-1),
+        b.contiguous(),
+        start,
+        count,
+        max(1, ROWS * len(start) // max(1, len(x))),
+        new_panels(len(b)),
+        best,
+        place,
     )
     return best, place
 
@@ -225,7 +234,8 @@ def _product_max(
     tasks = -(-len(start) // together) * across
     for thread in prange(len(panels)):
         panel, zeros = panels[thread], repeat(splat(0.0))
-        for task in range(tasks * thread // len(panels), tasks * (thread + 1) // len(panels)):
+        begin, end = share(thread, len(panels), tasks)
+        for task in range(begin, end):
             first, column = task // across * together, task % across * PANEL
             pack(b, 0, depth, column, panel)
             paired = PAIRED and column + LANES < b.shape[1]
@@ -251,9 +261,10 @@ def _product_max_backward(
     parts = len(to_weight)
     for part in prange(parts):
         sums = to_weight[part]
-        for group in range(len(start) * part // parts, len(start) * (part + 1) // parts):
+        begin, end = share(part, parts, len(start))
+        for group in range(begin, end):
             for output in range(len(weight) if place[group, 0] >= 0 else 0):
-                row, share = start[group] + int(place[group, output]), gradient[group, output]
+                row, passed = start[group] + int(place[group, output]), gradient[group, output]
                 for column in range(0, x.shape[1], LANES):
-                    store(to_x, row, column, load(to_x, row, column) + load(weight, output, column) * share)
-                    store(sums, output, column, load(sums, output, column) + load(x, row, column) * share)
+                    store(to_x, row, column, load(to_x, row, column) + load(weight, output, column) * passed)
+                    store(sums, output, column, load(sums, output, column) + load(x, row, column) * passed)

@@ -6,7 +6,7 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.gpu.launch import launch
-from pointrank.ops.norm import EPSILON, MOMENTUM, Statistics
+from pointrank.ops.norm import EPSILON, FLAT, MOMENTUM, Statistics
 
 TILE = 4096
 """The values that a program holds at once."""
@@ -25,7 +25,17 @@ def forward(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> t
         sums = table.new_zeros(3, x.shape[1])
     tensors = norm.weight, norm.bias, norm.running_mean, norm.running_var
     launch(
-        _settle, (triton.cdiv(x.shape[1], 128),), x, sums, *tensors, table, x.shape[1], MOMENTUM, EPSILON, COLUMNS=128
+        _settle,
+        (triton.cdiv(x.shape[1], 128),),
+        x,
+        sums,
+        *tensors,
+        table,
+        x.shape[1],
+        MOMENTUM,
+        EPSILON,
+        FLAT,
+        COLUMNS=128,
     )
     launch(_apply, _grid(x, 1), x, mask, table, y, *x.shape, float(slope), **_tile(x))
     return y, table
@@ -108,21 +118,21 @@ def _measure(x, mask, parts, rows, channels, STEPS: tl.constexpr, ROWS: tl.const
 
 @triton.jit
 def _settle(
-    x, sums, weight, bias, running_mean, running_var, table, channels, momentum, epsilon, COLUMNS: tl.constexpr
+    x, sums, weight, bias, running_mean, running_var, table, channels, momentum, epsilon, flat, COLUMNS: tl.constexpr
 ):
     column = tl.program_id(0) * COLUMNS + tl.arange(0, COLUMNS)
     inside = column < channels
-    count = tl.load(sums + column, inside, other=0.0)
-    measured = inside & (count > 1)
-    count = tl.maximum(count, 2.0)
+    count = tl.maximum(tl.load(sums + column, inside, other=0.0), 1.0)
     moment = tl.load(sums + channels + column, inside, other=0.0) / count
-    spread = tl.abs(tl.load(sums + 2 * channels + column, inside, other=0.0) / count - moment * moment)
+    spread = tl.load(sums + 2 * channels + column, inside, other=0.0) / count - moment * moment
+    measured = inside & ~(spread <= flat)  # a NaN must come through
+    unbiased = spread * count / tl.maximum(count - 1, 1.0)
     old_mean = tl.load(running_mean + column, inside, other=0.0)
     old_variance = tl.load(running_var + column, inside, other=1.0)
     mean = tl.where(measured, tl.load(x + column, inside, other=0.0).to(tl.float32) + moment, old_mean)
     inverse = 1 / tl.sqrt(tl.where(measured, spread, old_variance) + epsilon)
     tl.store(running_mean + column, old_mean + momentum * (mean - old_mean), measured)
-    tl.store(running_var + column, old_variance + momentum * (spread * count / (count - 1) - old_variance), measured)
+    tl.store(running_var + column, old_variance + momentum * (unbiased - old_variance), measured)
     tl.store(table + column, mean, inside)
     tl.store(table + channels + column, inverse, inside)
     tl.store(table + 2 * channels + column, tl.load(weight + column, inside, other=0.0) * inverse, inside)

@@ -1,0 +1,46 @@
+"""The matrix products that a step carries out, and the rate at which the machine can do them."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+from unittest import mock
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from pointrank.ops.cpu import edges, product
+
+KERNELS: dict[tuple[Any, str], Callable[..., int]] = {
+    (product, "_product"): lambda a, _, __, b, *rest: 2 * len(a) * b.shape[1],
+    (product, "_product_max"): lambda x, b, *rest: 2 * len(x) * b.shape[1],
+    (edges, "_attend"): lambda _, __, code, weight, *rest: 2 * len(code) * weight.numel(),
+    (edges, "_attend_backward"): lambda _, __, code, weight, *rest: 6 * len(code) * weight.numel(),
+}
+"""The operations in each CPU kernel's products, from its arguments."""
+
+
+def count_products(step: Callable[[], object]) -> int:
+    """Floating-point operations in torch's products and ours. Weighted sums over neighbours are not counted."""
+    counts = []
+
+    def counted(kernel: Callable[..., None], operations: Callable[..., int]) -> Callable[..., None]:
+        def call(*arguments: Any) -> None:
+            counts.append(operations(*arguments))
+            kernel(*arguments)
+
+        return call
+
+    with ExitStack() as patches, FlopCounterMode(display=False) as counter:
+        for (module, name), operations in KERNELS.items():
+            patches.enter_context(mock.patch.object(module, name, counted(getattr(module, name), operations)))
+        step()
+    return counter.get_total_flops() + sum(counts)
+
+
+def peak_flops(time_ms: Callable[[Callable[[], object]], float], device: torch.device) -> float:
+    """Operations a second in a large product: bfloat16 on a GPU; on a CPU float32, by torch or by us if faster."""
+    if device.type == "cuda":
+        a = torch.randn(8192, 8192, device=device, dtype=torch.bfloat16)
+        return 2e3 * len(a) ** 3 / time_ms(lambda: a @ a)
+    a, b = torch.randn(49152, 256), torch.randn(256, 512)
+    return 2e3 * len(a) * b.numel() / min(time_ms(lambda: a @ b), time_ms(lambda: product.product(a, b)))

@@ -1,0 +1,77 @@
+"""The blocks against torch's own layers, on the real rows alone."""
+
+import pytest
+import torch
+from torch import nn
+from torch.nn import functional
+
+from pointrank import ops
+from pointrank.models.blocks import Dense, Joined
+from pointrank.models.decoder import PartHead
+from tests.models.examples import SHAPE
+
+COUNTS = [9, 1, 20]
+
+
+@pytest.fixture(params=["numba", "plain"])
+def clouds(request):
+    torch.manual_seed(0)
+    with ops.use_path(request.param):
+        yield ops.Clouds.from_padded(torch.rand(3, 20, 3), torch.tensor(COUNTS))
+
+
+def twin(dense):
+    """Gives `dense` scales of both signs, and returns the same layer from torch."""
+    nn.init.normal_(dense.norm.weight)
+    nn.init.normal_(dense.norm.bias)
+    layers = nn.Sequential(
+        nn.Linear(*dense.linear.weight.shape[::-1], bias=False), nn.BatchNorm1d(len(dense.norm.bias))
+    )
+    layers[0].load_state_dict(dense.linear.state_dict())
+    layers[1].load_state_dict(dense.norm.state_dict(), strict=False)
+    return layers.append(nn.LeakyReLU(dense.norm.slope))
+
+
+def real(rows, clouds):
+    return rows if clouds.mask is None else rows[clouds.mask]
+
+
+def assert_same(found, expected, x, dense, layers):
+    direction = torch.randn_like(expected)
+    ours = found, *torch.autograd.grad(found, [x, *dense.parameters()], direction, retain_graph=True), *dense.buffers()
+    theirs = expected, *torch.autograd.grad(expected, [x, *layers.parameters()], direction), *list(layers.buffers())[:2]
+    torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_dense(clouds, training):
+    dense, x = Dense(5, 21, 0.2).train(training), torch.randn(3, 20, 5, requires_grad=True)
+    layers, rows = twin(dense).train(training), clouds.pack(x)
+    assert_same(real(dense(rows, clouds.mask), clouds), layers(real(rows, clouds)), x, dense, layers)
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_the_folded_maximum_equals_the_maximum_of_the_layer(clouds, training):
+    dense, x = Dense(5, 21, 0.2).train(training), torch.randn(3, 20, 5, requires_grad=True)
+    layers, rows = twin(dense).train(training), clouds.pack(x + 1)
+    expected = torch.stack([part.amax(0) for part in layers(real(rows, clouds)).split(COUNTS)])
+    assert_same(dense.max(rows, clouds), expected, x, dense, layers)
+
+
+@pytest.mark.parametrize("own", [0, 4])
+def test_multiplying_before_spreading_equals_joining_first(clouds, own):
+    dense, context = Dense(own + 6, 8, 0.2), torch.randn(3, 6, requires_grad=True)
+    layers, rows = twin(dense), clouds.pack(torch.randn(3, 20, own))
+    found = dense(rows, clouds.mask, Joined(context, lambda vectors: ops.broadcast(vectors, clouds)))
+    expected = layers(torch.cat([real(rows, clouds), context.repeat_interleave(torch.tensor(COUNTS), 0)], 1))
+    assert_same(real(found, clouds), expected, context, dense, layers)
+
+
+def test_the_part_head_selects_each_categorys_own_group(clouds):
+    head, rows, category = PartHead(4, SHAPE, 0.2), clouds.pack(torch.randn(3, 20, 4)), [1, 0, 1]
+    groups = twin(head.hidden)(real(rows, clouds)).unflatten(1, (2, 4)).split(COUNTS)
+    logits = head(rows, clouds, torch.tensor(category))
+    for cloud, own in enumerate(category):
+        parts = list(SHAPE.parts[own])
+        expected = functional.linear(groups[cloud][:, own], head.weight[own].T, head.bias)[:, : len(parts)]
+        torch.testing.assert_close(logits[cloud, : COUNTS[cloud], parts], expected, atol=1e-4, rtol=1e-4)

@@ -1,0 +1,172 @@
+"""What every built-in model promises."""
+
+import io
+from dataclasses import replace
+
+import pytest
+import torch
+
+from benchmarks.step_workloads import SHAPENET_PARTS
+from pointrank import ops
+from pointrank.batch import Batch
+from pointrank.models import ModelSpec, build_model
+from pointrank.models.registry import NETWORKS
+from pointrank.models.runtime import forward
+from tests.models.examples import POINTS, SCENE, SHAPE, example, relative_error, stepper_for
+from tests.ops.paths import needs_gpu
+
+SHAPENET, S3DIS = ModelSpec(3, 50, parts=SHAPENET_PARTS), ModelSpec(6, 13, scene="indoor", points=4096)
+PUBLISHED = [
+    ("pointnet", SHAPENET, 3_542_623),
+    ("pointnet", S3DIS, 3_538_160),
+    ("pointnet2", SHAPENET, 1_406_898),
+    ("pointnet2", S3DIS, 1_400_653),
+    ("kpconv", SHAPENET, 14_150_406),
+    ("kpconv", S3DIS, 14_084_608),
+    ("ppnet", SHAPENET, 18_453_966),
+    ("ppnet", S3DIS, 18_368_280),
+    ("rsconv", SHAPENET, 3_488_593),
+    ("rsconv", S3DIS, 3_482_204),
+    ("randlanet", replace(S3DIS, features=3), 4_993_141),
+]
+TINY = (40, 30, 20, 20, 10, 10)
+
+every_model = pytest.mark.parametrize("name", NETWORKS)
+every_task = pytest.mark.parametrize("spec", [SCENE, SHAPE], ids=["scene", "shape"])
+
+
+def trained(name, spec, steps=3):
+    """A few steps move the statistics, and the layers that start at zero."""
+    stepper = stepper_for(name, spec)
+    for step in range(steps):
+        stepper.train(example(spec, seed=step), 0.01)
+    return stepper.network
+
+
+def gradients(network, batch):
+    network.zero_grad()
+    logits = forward(network, batch)[batch.mask]
+    torch.nn.functional.cross_entropy(logits, batch.labels[batch.mask]).backward()
+    return logits, {name: value.grad.clone() for name, value in network.named_parameters()}
+
+
+@pytest.mark.parametrize(("name", "spec", "count"), PUBLISHED, ids=lambda value: getattr(value, "scene", value))
+def test_full_size_has_the_published_parameter_count(name, spec, count):
+    assert sum(value.numel() for value in build_model(name, spec).parameters()) == pytest.approx(count, rel=0.005)
+
+
+@every_model
+@every_task
+def test_overfits_tiny_clouds(name, spec):
+    stepper, batch = stepper_for(name, spec), example(spec, TINY)
+    for step in range(60):
+        stepper.train(batch, 0.01 * min(1, 2 - step / 30))
+    _, predicted = stepper.evaluate(batch)
+    assert (predicted == batch.labels)[batch.mask].float().mean() > 0.9
+
+
+@every_model
+@every_task
+def test_every_parameter_gets_a_gradient(name, spec):
+    _, found = gradients(trained(name, spec), example(spec))
+    assert [key for key, value in found.items() if not (value.isfinite().all() and value.any())] == []
+
+
+@every_model
+@every_task
+@pytest.mark.parametrize("path", ["numba", "plain"])
+def test_a_cloud_is_evaluated_apart_from_padding_and_the_other_clouds(name, spec, path):
+    network, batch = trained(name, spec).eval(), example(spec)
+    alone = Batch(
+        batch.xyz[1:2, :40], batch.features[1:2, :40], batch.counts[1:2], batch.labels[1:2, :40], batch.category[1:2]
+    )
+    with torch.no_grad(), ops.use_path(path):
+        together = network(batch)
+        assert together.shape == (3, POINTS, spec.classes)
+        assert together.isfinite().all()
+        torch.testing.assert_close(together[1, :40], network(alone)[0], atol=1e-4, rtol=1e-4)
+
+
+@every_model
+@every_task
+def test_fast_training_equals_plain_training_with_padding_in_place(name, spec):
+    network = trained(name, spec)
+    logits, found = gradients(network, example(spec))
+    with ops.use_path("plain"):
+        plain_logits, expected = gradients(network, example(spec, width=POINTS + 5))
+    assert relative_error([logits], [plain_logits]) < 1e-4
+    assert relative_error(found.values(), expected.values()) < 1e-2
+
+
+@every_model
+def test_saves_and_loads(name):
+    network, batch, file = trained(name, SHAPE).eval(), example(SHAPE), io.BytesIO()
+    torch.save(network.state_dict(), file)
+    torch.manual_seed(1)
+    loaded = build_model(name, SHAPE).eval()
+    loaded.load_state_dict(torch.load(io.BytesIO(file.getvalue()), weights_only=True))
+    assert torch.equal(loaded(batch), network(batch))
+
+
+@every_model
+@pytest.mark.parametrize("counts", [(1,), (1, 1), (POINTS,), (1, POINTS)], ids=str)
+@pytest.mark.parametrize("path", ["numba", "plain"])
+def test_survives_one_point_and_one_cloud(name, counts, path):
+    stepper, batch = stepper_for(name, SCENE), example(SCENE, counts, width=max(counts))
+    with ops.use_path(path):
+        losses = [stepper.train(batch, 0.01)[0], stepper.evaluate(batch)[0]]
+    assert all(value.isfinite().all() for value in [*losses, *stepper.state().values()])
+
+
+@every_model
+def test_survives_a_cloud_of_one_repeated_point(name):
+    stepper, batch = stepper_for(name, SCENE), example(SCENE, (POINTS, POINTS))
+    batch.xyz[:], batch.features[:] = 0.5, 1
+    losses = [stepper.train(batch, 0.01)[0], stepper.evaluate(batch)[0]]
+    assert all(value.isfinite().all() for value in [*losses, *stepper.state().values()])
+
+
+@every_model
+def test_a_seed_fixes_training_bit_for_bit(name):
+    first, second = (trained(name, SCENE).state_dict() for _ in range(2))
+    assert all(torch.equal(first[key], second[key]) for key in first)
+
+
+@every_model
+def test_a_step_has_no_host_sync_and_no_stray_cpu_tensor(name):
+    stepper = stepper_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
+    for loss, predicted in stepper.train(example(SHAPE), 0.01), stepper.evaluate(example(SHAPE)):
+        assert (loss.is_meta, loss.shape, predicted.shape) == (True, (), (3, POINTS))
+
+
+@every_model
+def test_bfloat16_follows_float32(name):
+    network, batch = trained(name, SHAPE), example(SHAPE, (POINTS,) * 6)
+    logits, _ = gradients(network, batch)
+    with ops.use_path("plain"):
+        with torch.autocast("cpu", torch.bfloat16):
+            narrow = network(batch)
+        narrow.float().square().mean().backward()
+    assert relative_error([narrow[batch.mask]], [logits]) < 0.1
+    assert all(value.grad.isfinite().all() for value in network.parameters())
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
+@every_task
+def test_the_gpu_gives_what_the_cpu_gives(name, spec, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
+    network, batch = trained(name, spec), example(spec)
+    logits, expected = gradients(network, batch)
+    found_logits, found = gradients(network.cuda(), batch.to("cuda"))
+    assert relative_error([found_logits], [logits]) < 1e-2
+    assert relative_error(found.values(), expected.values()) < 5e-2
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
+def test_overfits_as_a_cuda_graph(name):
+    stepper, batch = stepper_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY)
+    for step in range(100):
+        stepper.train(batch, 0.01 * min(1, 2 - step / 50))
+    _, predicted = stepper.evaluate(batch)
+    assert len(stepper.replayer.graphs) == 2
+    assert (predicted.cpu() == batch.labels)[batch.mask].float().mean() > 0.9

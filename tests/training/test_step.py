@@ -1,0 +1,137 @@
+import copy
+from dataclasses import replace
+
+import pytest
+import torch
+from torch import nn
+from torch.nn import functional
+
+from pointrank.batch import UNLABELLED
+from tests.models.examples import SCENE, SHAPE, example, relative_error, stepper_for
+from tests.ops.paths import needs_gpu
+
+
+class Pointwise(nn.Module):
+    def __init__(self, spec):
+        super().__init__()
+        torch.manual_seed(0)
+        self.linear = nn.Linear(3, spec.classes)
+        self.unused = nn.Parameter(torch.ones(2, 2))
+        self.frozen = nn.Parameter(torch.ones(1), requires_grad=False)
+
+    def forward(self, batch):
+        return self.frozen * self.linear(batch.xyz.nan_to_num())
+
+
+class Syncing(Pointwise):
+    def forward(self, batch):
+        return super().forward(batch) * (int(batch.counts.max()) > 0)
+
+
+def on_gpu(test):
+    return needs_gpu[0](needs_gpu[1](test))
+
+
+@pytest.mark.parametrize("decay", [0, 0.1])
+def test_follows_torchs_adamw_and_weighted_loss(decay):
+    network, weights = Pointwise(SCENE), torch.tensor([1.0, 3.0, 0.5])
+    twin = copy.deepcopy(network)
+    groups = [
+        {"params": [twin.linear.weight], "weight_decay": decay},
+        {"params": [twin.linear.bias], "weight_decay": 0},
+    ]
+    optimiser = torch.optim.AdamW(groups)
+    stepper = stepper_for(network, SCENE, class_weights=weights, weight_decay=decay)
+    for seed, rate in enumerate([0.1, 0.03, 0.2]):
+        batch = example(SCENE, seed=seed)
+        for group in optimiser.param_groups:
+            group["lr"] = rate
+        optimiser.zero_grad()
+        logits = twin(batch)
+        expected = functional.cross_entropy(logits.mT, batch.labels, weights, ignore_index=UNLABELLED)
+        expected.backward()
+        optimiser.step()
+        torch.testing.assert_close(stepper.train(batch, rate), (expected, logits.argmax(2)))
+    torch.testing.assert_close(network.state_dict(), twin.state_dict())
+
+
+def test_smoothing_and_prediction_stay_within_the_categorys_parts():
+    network, batch = Pointwise(SHAPE), example(SHAPE, (30, 30))
+    first, second = network(batch)[:, :30]
+    expected = [
+        functional.cross_entropy(first[:, :2], batch.labels[0, :30], label_smoothing=0.2),
+        functional.cross_entropy(second[:, 2:], batch.labels[1, :30] - 2, label_smoothing=0.2),
+    ]
+    loss, predicted = stepper_for(network, SHAPE, smoothing=0.2).evaluate(batch)
+    torch.testing.assert_close(loss, sum(expected) / 2)
+    assert predicted[0].max() < 2 <= predicted[1].min()
+
+
+def test_a_batch_without_labels_has_no_loss():
+    stepper, batch = stepper_for("randlanet", SCENE, smoothing=0.1), example(SCENE)
+    loss, _ = stepper.train(replace(batch, labels=torch.full_like(batch.labels, UNLABELLED)), 0.01)
+    assert loss == 0
+    assert all(value.isfinite().all() for value in stepper.state().values())
+
+
+def test_what_a_network_returns_at_padding_does_not_reach_the_loss():
+    network, batch = Pointwise(SCENE), example(SCENE)
+    expected = stepper_for(network, SCENE, smoothing=0.1).evaluate(batch)[0]
+    network.register_forward_hook(lambda _, __, logits: logits.where(batch.mask[..., None], torch.nan))
+    stepper = stepper_for(network, SCENE, smoothing=0.1)
+    assert stepper.train(batch, 0.01)[0] == expected
+    assert network.linear.weight.isfinite().all()
+
+
+def test_the_penalty_is_added_in_training():
+    network, batch = Pointwise(SCENE), example(SCENE)
+    network.penalty = network.unused.sum()
+    stepper = stepper_for(network, SCENE)
+    plain = stepper.evaluate(batch)[0]
+    torch.testing.assert_close(stepper.train(batch, 0.1)[0], plain + 4)
+    torch.testing.assert_close(network.unused.detach(), torch.full((2, 2), 0.9))
+
+
+@pytest.mark.parametrize("before", [0, 2])
+def test_restoring_a_state_repeats_the_run_exactly(before):
+    def run(stepper, seeds):
+        for seed in seeds:
+            stepper.train(example(SCENE, seed=seed), 0.01)
+        return stepper.state()
+
+    stepper = stepper_for("pointnet", SCENE, weight_decay=0.1)
+    saved = run(stepper, range(before))
+    expected = run(stepper, [5, 6])
+    stepper.restore(saved)
+    torch.testing.assert_close(run(stepper, [5, 6]), expected, atol=0, rtol=0)
+
+
+@on_gpu
+def test_a_graph_follows_new_batches_rates_shapes_and_restored_states():
+    def run(steps):
+        network = Pointwise(SCENE)
+        network.capturable = True
+        stepper = stepper_for(network, SCENE, "cuda", steps=steps)
+        start, results = stepper.state(), []
+        stepper.train(example(SCENE), 1.0)
+        stepper.restore(start)
+        for seed in range(6):
+            batch = example(SCENE, (50, 9, 30)[: 2 + seed % 2], seed)
+            results += [stepper.train(batch, 0.02 * seed)[0], stepper.evaluate(batch)[0]]
+        return stepper.replayer, [*results, *stepper.state().values()]
+
+    (replayer, found), (no_replayer, expected) = run(100), run(1)
+    assert (len(replayer.graphs), no_replayer) == (4, None)
+    assert relative_error(found, expected) < 1e-3
+
+
+@on_gpu
+def test_a_network_that_cannot_be_captured_still_trains():
+    network, batch = Syncing(SCENE), example(SCENE)
+    assert stepper_for(network, SCENE, "cuda", steps=100).replayer is None
+    network.capturable = True
+    stepper = stepper_for(network, SCENE, "cuda", steps=100)
+    with pytest.warns(UserWarning, match="cannot be a CUDA graph"):
+        losses = [stepper.train(batch, 0.05)[0] for _ in range(20)]
+    assert losses[-1] < losses[0]
+    assert torch.rand(1, device="cuda") < 1
