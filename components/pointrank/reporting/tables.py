@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 ABSENT = "–"
-PANEL_CHARACTERS = 135  # what fits across a printed page
+PANEL_CHARACTERS = 130  # what fits across a printed page
 WRAP_CHARACTERS = 30  # longer text wraps, and so asks for no more room
 Format = str | Callable[[Any], str]
 
@@ -38,7 +38,8 @@ class Column(NamedTuple):
     @property
     def width(self) -> int:
         """About how many characters the column takes, with its padding and its title wrapped."""
-        return min(max([self.longest, *map(len, self.title.split())]), WRAP_CHARACTERS) + 2
+        title = max(map(len, self.title.split()), default=0) * 7 // 6  # in bold
+        return max(min(self.longest, WRAP_CHARACTERS), title) + 2
 
 
 @dataclass(frozen=True, eq=False)

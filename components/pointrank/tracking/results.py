@@ -3,18 +3,14 @@
 import io
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
-from mlflow.utils.file_utils import local_file_uri_to_path
-from mlflow.utils.uri import is_local_uri
 
 from pointrank.analysis.records import Columns, RunRecord
 from pointrank.errors import InputError, require_format
@@ -53,7 +49,7 @@ def members(parent: Run) -> list[str]:
     """The runs that a run stands for: those that its cells.json lists, or its children, or itself."""
     if parent.data.tags.get(schema.KIND) in RANKED_KINDS:
         return [parent.info.run_id]
-    if listed := _read(parent, "cells.json"):
+    if listed := store.artifact(parent, "cells.json"):
         return list(json.loads(listed))
     children = store.search(parent.info.experiment_id, f"tags.`{schema.PARENT}` = '{parent.info.run_id}'")
     return [child.info.run_id for child in children]
@@ -71,11 +67,11 @@ def _record(run: Run) -> RunRecord:
     try:
         if problem := _unfinished(run):
             return replace(record, problem=problem)
-        if (text := _read(run, "summary.json")) is None:
+        if (text := store.artifact(run, "summary.json")) is None:
             return replace(record, problem="Its summary.json is not in the artifact store.")
         summary = {key: float(value) for key, value in json.loads(text).items() if value is not None}
         require_format("Its summary.json", int(summary.get("format", 0)), schema.FORMAT)
-        history = _columns(_read(run, "history.csv"), NEEDED_HISTORY)
+        history = _columns(store.artifact(run, "history.csv"), NEEDED_HISTORY)
     except InputError as error:
         return replace(record, problem=str(error))
     except (ValueError, TypeError, AttributeError) as error:
@@ -106,7 +102,7 @@ def _unfinished(run: Run) -> str | None:
 
 def _resources(run: Run) -> Columns:
     try:
-        return _columns(_read(run, "resources.csv"), re.compile("time_s|memory_pct"))
+        return _columns(store.artifact(run, "resources.csv"), re.compile("time_s|memory_pct"))
     except ValueError:  # a damaged trace costs only its line in a figure
         return {}
 
@@ -116,15 +112,3 @@ def _columns(content: bytes | None, needed: re.Pattern[str]) -> Columns:
         return {}
     frame = pd.read_csv(io.BytesIO(content), usecols=lambda name: bool(needed.fullmatch(name)))
     return dict(zip(frame.columns, frame.to_numpy(float).T, strict=True))
-
-
-def _read(run: Run, name: str) -> bytes | None:
-    """An artifact, or None if the run has none of that name."""
-    if is_local_uri(run.info.artifact_uri, False):  # the client would look the run up again for each file
-        file = Path(local_file_uri_to_path(run.info.artifact_uri), name)
-        return file.read_bytes() if file.is_file() else None
-    client = store.client()
-    if name not in (artifact.path for artifact in client.list_artifacts(run.info.run_id)):
-        return None
-    with tempfile.TemporaryDirectory() as scratch:
-        return Path(client.download_artifacts(run.info.run_id, name, scratch)).read_bytes()

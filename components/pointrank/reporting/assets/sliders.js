@@ -13,7 +13,7 @@ for (const root of document.querySelectorAll(".sliders")) {
     input.addEventListener("input", () => move(index, input.valueAsNumber));
     return { input, output: add(label, "output") };
   });
-  const choice = add(controls, "label");
+  const choice = add(controls, "label", { style: terms.length > 1 ? "" : "display: none" });
   add(choice, "span", { textContent: "Score" });
   const score = add(choice, "select", { onchange: draw });
   for (const { name } of terms) add(score, "option", { textContent: name });

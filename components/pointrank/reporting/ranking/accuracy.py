@@ -14,11 +14,11 @@ from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.shared import (
     add_legend,
     averaged,
+    by_block,
     by_model,
     confidence,
     first_only,
     labelled,
-    marked,
     models_figure,
     plus_minus,
     score_name,
@@ -45,7 +45,7 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         yield _blocks(comparison)
     if not (classes := comparison.average(Reading.class_scores).T.dropna(how="all")).empty:
         shown = classes[comparison.shown]
-        yield marked(
+        yield by_block(
             "classes",
             f"Test IoU (%) of each class, at the chosen epoch.{averaged(comparison)}{first_only(comparison)}",
             shown,
@@ -92,8 +92,8 @@ def _bests(comparison: Comparison, bests: pd.DataFrame) -> Table:
         for key, (score, split) in titles.items()
     }
     caption = (
-        "The best score (%) that each split reached during training, with its epoch in brackets. The best test score is"
-        f" optimistic, since nobody can choose that epoch in advance.{averaged(comparison)}"
+        "The best of the scores (%) that were taken after each epoch, on samples, with its epoch in brackets. The best"
+        f" test score is optimistic, since nobody can choose that epoch in advance.{averaged(comparison)}"
     )
     return by_model("best-epochs", caption, pd.DataFrame(cells, bests.index), data=labelled(bests, "Model"))
 
@@ -102,7 +102,7 @@ def _blocks(comparison: Comparison) -> Table:
     scores = comparison.block_scores
     across, down = mu_epsilon(scores.to_numpy().T), mu_epsilon(scores.to_numpy())
     shown = scores[comparison.shown]
-    footer = [*map(plus_minus, *(margin[: shown.shape[1]] for margin in down)), ""]
+    footer = [*map(plus_minus, *(margin[: shown.shape[1]] for margin in down)), np.nan]
     rows = [[*row, plus_minus(*margin)] for row, *margin in zip(shown.to_numpy().tolist(), *across, strict=True)]
     frame = pd.DataFrame([*rows, footer], [*scores.index, "Mean ± ε"], [*shown.columns, "Mean ± ε"])
     bold = np.pad(shown.eq(scores.max(axis=1), axis=0).to_numpy() & (scores.shape[1] > 1), ((0, 1), (0, 1)))
@@ -113,7 +113,7 @@ def _blocks(comparison: Comparison) -> Table:
     )
     at = "best-CmIoU" if comparison.selection == "test" and "cmiou" in comparison.scores else "chosen"
     caption = f"Test score (%) on each block, at the {at} epoch. The margins give the mean ± ε of each row and column."
-    return marked(
+    return by_block(
         "blocks", caption + first_only(comparison), frame, "Block", bold, number=".2f", data=labelled(data, "Block")
     )
 

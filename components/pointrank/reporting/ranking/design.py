@@ -10,7 +10,7 @@ import pandas as pd
 from pointrank.analysis.comparison import Comparison
 from pointrank.analysis.ranks import DECIMALS
 from pointrank.reporting.page import Part
-from pointrank.reporting.ranking.shared import first_only, fr_name, labelled, marked, memory_name, score_name
+from pointrank.reporting.ranking.shared import by_block, first_only, fr_name, labelled, memory_name, score_name
 from pointrank.reporting.tables import ABSENT
 
 
@@ -58,7 +58,7 @@ def parts(comparison: Comparison) -> Iterator[Part]:
             caption += f" Counts are of the {len(comparison.folds)} folds."
         bold = np.char.startswith(shown.to_numpy(str), "1st")
         data = labelled(frame, "Model")
-        yield marked("summary", caption + first_only(comparison), shown, "Property", bold, number=",.0f", data=data)
+        yield by_block("summary", caption + first_only(comparison), shown, "Property", bold, number=",.0f", data=data)
 
 
 def _costs(comparison: Comparison) -> Iterator[tuple[str, pd.DataFrame]]:

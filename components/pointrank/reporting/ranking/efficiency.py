@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from pointrank.analysis.comparison import Comparison
 from pointrank.analysis.contests import distinct
@@ -24,7 +26,7 @@ from pointrank.reporting.ranking.shared import (
     score_name,
     time_unit,
 )
-from pointrank.reporting.style import MUTED, series, shorten, styled
+from pointrank.reporting.style import MUTED, WIDTH, series, shorten, styled
 from pointrank.reporting.tables import Format, Table
 
 POINTS_IN_A_TRACE = 400
@@ -43,7 +45,7 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         fastest_first = list(comparison.means["time_s"][front].sort_values().index)
         yield f"On the Pareto front, where no model is both faster and more accurate: {listing(fastest_first)}."
         if plots:
-            caption = "Accuracy against time. The grey line is the Pareto front."
+            caption = "Accuracy against time. The dashed line is the Pareto front."
             if comparison.seeds.max() > 1:
                 caption += f" Bars are {confidence(comparison)} intervals over seeds."
             yield Plot("pareto", caption + first_only(comparison), _pareto(comparison, score, fastest_first))
@@ -90,7 +92,9 @@ def _pareto(comparison: Comparison, score: str, front: list[str]) -> Figure:
     time, accuracy, margin = comparison.means["time_s"] / size, comparison.means[score], comparison.margin(score)
     figure = models_figure(comparison)
     axes = figure.subplots()
-    axes.step([*time[front], 1.04 * time.max()], [*accuracy[front], accuracy.max()], where="post", color=MUTED, lw=1)
+    axes.step(
+        [*time[front], 1.04 * time.max()], [*accuracy[front], accuracy.max()], where="post", color=MUTED, ls="--", lw=1
+    )
     for index, model in enumerate(comparison.shown):
         style = series(index) | {"linestyle": "", "markersize": 8}
         if np.isfinite(margin[model]):
@@ -99,15 +103,28 @@ def _pareto(comparison: Comparison, score: str, front: list[str]) -> Figure:
             )
         axes.plot(time[model], accuracy[model], gid=model, zorder=3, **style)
     axes.margins(y=0.12)
+    axes.autoscale_view()
     axes.set(xlabel=f"Total time ({unit})", ylabel=f"Test {score_name(comparison, score)} (%)", xlim=(0, None))
-    last, line_height = np.inf, np.ptp(axes.get_ylim()) / 14
-    for model in reversed(front):  # above and to the left of the front there is nothing to cover
-        if last - accuracy[model] > line_height:
-            last, side = accuracy[model], "right" if time[model] > 0.3 * time.max() else "left"
-            place = {"xytext": (-5 if side == "right" else 6, 5), "textcoords": "offset points", "ha": side}
-            axes.annotate(shorten(model, 22), (time[model], last), fontsize=8, in_layout=False, **place)
+    _name_points(figure, axes, {model: (time[model], accuracy[model]) for model in comparison.shown})
     add_legend(figure, axes)
     return figure
+
+
+def _name_points(figure: Figure, axes: Axes, points: dict[str, tuple[float, float]]) -> None:
+    """Write each name at a free corner of its point. Where there is none, the legend has to do."""
+    names = [shorten(name) for name in points]
+    room = Bbox.from_bounds(0, 0, 72 * WIDTH - 100 - 5.5 * max(map(len, names)), 72 * figure.get_figheight() - 40)
+    places = axes.transLimits.transform(list(points.values())) * room.size
+    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in places]
+    for name, point, (x, y) in zip(names, points.values(), places, strict=True):
+        for right, up in ((False, True), (True, True), (True, False), (False, False)):
+            box = Bbox.from_bounds(x + 5 if right else x - 5 - 5 * len(name), y + 3 if up else y - 12, 5 * len(name), 9)
+            if not box.count_overlaps(taken) and room.count_contains(box.corners()) == 4:
+                taken.append(box)
+                offset = {"xytext": (5 if right else -5, 3 if up else -3), "textcoords": "offset points"}
+                anchor = {"ha": "left" if right else "right", "va": "bottom" if up else "top"}
+                axes.annotate(name, point, fontsize=8, in_layout=False, **offset, **anchor)
+                break
 
 
 @styled()

@@ -10,7 +10,7 @@ from pointrank.analysis.comparison import Comparison
 from pointrank.analysis.readings import Reading
 from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.design import Design, design_of
-from pointrank.reporting.ranking.shared import add_legend, averaged, first_only, labelled, listing
+from pointrank.reporting.ranking.shared import add_legend, averaged, by_block, first_only, listing
 from pointrank.reporting.style import new_figure, series, styled
 from pointrank.reporting.tables import Table
 
@@ -39,9 +39,10 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         ):
             caption = f"{what} under each probe, by its strength.{averaged(comparison)}{first_only(comparison)}"
             yield Plot(f"probes-{column}", caption, _curves(comparison, results, column))
-    titles = ["Model", "Probe", "Strength", "mIoU (%)", "Change (points)", "Labels unchanged (%)"]
-    formats = {"Strength": "g", "Change (points)": "+.2f"}
-    yield Table("probes", "Every probe result.", results.set_axis(titles, axis=1), formats, ".2f", folded=True)
+    cases = pd.Index([f"{_title(row.probe)} {row.strength:g}" for row in results.itertuples()])
+    changes = results.pivot_table("change", cases, "model", sort=False).filter(comparison.shown)
+    caption = f"The change in test mIoU (points) at every strength.{first_only(comparison)}"
+    yield by_block("probes", caption, changes, "Probe", number="+.2f", data=results, folded=True)
 
 
 def _title(probe: str) -> str:
@@ -66,23 +67,23 @@ def _invariance(comparison: Comparison, results: pd.DataFrame) -> Table:
         getattr(designs[model], CLAIMS[probe]) if probe in CLAIMS else "no claim"
         for model, probe in zip(worst["model"], worst["probe"], strict=True)
     ]
-    cells: dict[str, dict[str, str]] = {}
-    for model, probe, agreement, change, claimed in worst.itertuples(index=False):
-        claim = "" if claimed == "no claim" else f", claimed {claimed}"
-        if model in comparison.shown:
-            cells.setdefault(model, {})[_title(probe)] = f"{agreement:.1f}% ({change:+.1f}){claim}"
+    cells: dict[str, dict[str, str]] = {model: {} for model in comparison.shown}
+    for model, probe, agreement, change, claimed in worst[worst["model"].isin(cells)].itertuples(index=False):
+        if probe in CLAIMS:
+            cells[model][f"{_title(probe)}: claimed"] = claimed
+        cells[model][f"{_title(probe)}: measured"] = f"{agreement:.1f}% ({change:+.1f})"
     caption = (
-        "Measured invariance beside the claimed one: the share of labels that stay the same, and in brackets the change"
-        f" in mIoU, each at its worst strength.{first_only(comparison)}"
+        "The invariance that the literature claims, and the one measured: the share of labels that stay the same and,"
+        f" in brackets, the change in mIoU, each at its worst strength.{first_only(comparison)}"
     )
-    return Table("invariance", caption, labelled(pd.DataFrame(cells), "Probe"), data=worst)
+    return by_block("invariance", caption, pd.DataFrame(cells).dropna(axis=1, how="all"), "Probe", data=worst)
 
 
 @styled()
 def _curves(comparison: Comparison, results: pd.DataFrame, column: str) -> Figure:
     probes = list(results["probe"].unique())
-    across = min(len(probes), 4 if len(probes) > 6 else 3)
-    down = math.ceil(len(probes) / across)
+    down = math.ceil(len(probes) / 4)
+    across = math.ceil(len(probes) / down)
     figure = new_figure(max(0.5 + 1.8 * down, 0.5 + 0.2 * len(comparison.shown)))
     panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
     curves = dict(iter(results.sort_values("strength").groupby(["probe", "model"])))

@@ -11,6 +11,8 @@ from pointrank.analysis.significance import SHUFFLES, Friedman, nemenyi, wilcoxo
 from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.diagram import diagram
 from pointrank.reporting.ranking.shared import (
+    MOST_ACROSS,
+    by_block,
     by_model,
     confidence,
     first_only,
@@ -49,8 +51,8 @@ def parts(comparison: Comparison) -> Iterator[Part]:
         ranks = comparison.ranks
         caption = f"The rank of each model in each block.{first_only(comparison)}"
         bold = ranks[models].eq(ranks.min(axis=1), axis=0)
-        yield marked(
-            "ranks", caption, ranks[models], "Block", bold, number="g", data=labelled(ranks, "Block"), folded=True
+        yield by_block(
+            "block-ranks", caption, ranks[models], "Block", bold, number="g", data=labelled(ranks, "Block"), folded=True
         )
     if test is not None:
         yield from _pairs(comparison, test, models)
@@ -65,7 +67,9 @@ def _stability(comparison: Comparison, models: list[str]) -> Table:
     )
     bold = comparison.ranks[models].eq(comparison.ranks.min(axis=1), axis=0) & (len(models) > 1)
     caption = f"μ ± ε of the test score (%) over the epochs. Bold is the first of a block.{first_only(comparison)}"
-    return marked("robustness", caption, pd.DataFrame(cells, mu.index, models), "Block", bold, data=data.reset_index())
+    return by_block(
+        "robustness", caption, pd.DataFrame(cells, mu.index, models), "Block", bold, data=data.reset_index()
+    )
 
 
 def _mean_ranks(comparison: Comparison) -> Table:
@@ -91,7 +95,7 @@ def _test_table(test: Friedman) -> Table:
         caption += f" With this few blocks, the p from {counted} of the ranks decides."
     formats: dict[str, Format] = dict.fromkeys(["p", "Exact p", "Permutation p"], p_value)
     formats["Iman–Davenport F"] = lambda f: "∞" if math.isinf(f) else f"{f:.4f}"
-    return Table("friedman", caption, pd.DataFrame([row | {"Critical difference": test.cd}]), formats, ".4f")
+    return Table("friedman-test", caption, pd.DataFrame([row | {"Critical difference": test.cd}]), formats, ".4f")
 
 
 def _pairs(comparison: Comparison, test: Friedman, models: list[str]) -> Iterator[Table]:
@@ -110,7 +114,7 @@ def _pairs(comparison: Comparison, test: Friedman, models: list[str]) -> Iterato
 
 def _matrix(name: str, caption: str, p: pd.DataFrame, alpha: float) -> Table:
     shown = p.mask(np.eye(len(p), dtype=bool))
-    return marked(name, caption, shown, "Model", shown < alpha, number=p_value, folded=len(p) > 8)
+    return marked(name, caption, shown, "Model", shown < alpha, number=p_value, folded=len(p) > MOST_ACROSS)
 
 
 def _diagram_plot(comparison: Comparison, test: Friedman) -> Plot:

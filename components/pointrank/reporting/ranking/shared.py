@@ -15,6 +15,7 @@ from pointrank.reporting.tables import ABSENT, Table
 
 FR = "Fᴿ"
 MOST_NAMED = 8  # in a sentence
+MOST_ACROSS = 8
 
 
 def score_name(comparison: Comparison, score: str) -> str:
@@ -85,6 +86,14 @@ def marked(name: str, caption: str, frame: pd.DataFrame, title: str, bold: Any, 
     """A table of `frame` and its index, which gets `title`. `bold` is a mask of the frame's shape."""
     mask = np.column_stack([np.zeros(len(frame), bool), np.asarray(bold, bool)])
     return Table(name, caption, labelled(frame, title), bold=mask, **options)
+
+
+def by_block(name: str, caption: str, frame: pd.DataFrame, title: str, bold: Any = False, **options: Any) -> Table:
+    """A table of `frame`, whose columns are models. It is turned where many models would make it too wide."""
+    bold = np.broadcast_to(np.asarray(bold, bool), frame.shape)
+    if frame.shape[1] > max(len(frame), MOST_ACROSS):
+        return marked(name, caption, frame.T, "Model", bold.T, **options)
+    return marked(name, caption, frame, title, bold, **options)
 
 
 def by_model(

@@ -42,7 +42,7 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
             caption = (
                 f"{fr_name(comparison, comparison.main_score)} over the whole range of w. The band shows the winner."
             )
-            yield Plot("fr", caption + first_only(comparison), _winner_plot(comparison, *ends, spans))
+            yield Plot("fr-winner", caption + first_only(comparison), _winner_plot(comparison, *ends, spans))
     yield from _tables(comparison)
 
 
@@ -54,7 +54,7 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
     }
     folds = len(comparison.folds) > 1
     means = pd.DataFrame({title: table.mean(axis=1) for title, table in values.items()})
-    yield by_model("fr", f"{FR} of each model{', as the mean over folds' * folds}.", means, high=list(values))
+    yield by_model("fr-scores", f"{FR} of each model{', as the mean over folds' * folds}.", means, high=list(values))
     for title, table in values.items() if folds else ():
         yield by_model(
             f"fr-folds {title.removeprefix(FR)}", f"{title}, in each fold.", table, comparison.folds, folded=True

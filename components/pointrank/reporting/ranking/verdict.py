@@ -17,8 +17,9 @@ from pointrank.reporting.ranking.shared import (
     memory_name,
     p_value,
     score_name,
+    time_unit,
 )
-from pointrank.reporting.tables import Format, Table
+from pointrank.reporting.tables import Table
 
 
 def verdict(comparison: Comparison) -> Verdict:
@@ -29,19 +30,19 @@ def verdict(comparison: Comparison) -> Verdict:
 
 def ranking(comparison: Comparison) -> Table:
     """The models in their order, with the figures that decide it."""
-    means, memory = comparison.means, f"{capital(memory_name(comparison))} (%)"
+    means, (unit, size) = comparison.means, time_unit(comparison.means["time_s"].max())
+    time, memory = f"Time ({unit})", f"{capital(memory_name(comparison))} (%)"
     high = {f"{score_name(comparison, score)} (%)": means[score] for score in comparison.scores}
-    formats: dict[str, Format] = {"Time": duration, memory: ".1f"}
+    formats = {time: ".1f", memory: ".1f"}
     if weights := comparison.main_weights:
         title = f"{fr_name(comparison, comparison.main_score)} ({weights.label})"
         high, formats[title] = {title: comparison.standing} | high, ".3f"
     low = {"Mean rank": comparison.mean_ranks} if len(means) > 1 else {}
     if comparison.same_hardware:
-        low |= {"Time": means["time_s"], memory: means["memory_pct"]}
+        low |= {time: means["time_s"] / size, memory: means["memory_pct"]}
     frame = pd.DataFrame(high | low, comparison.order)
     caption = f"The ranking, best first. Bold is the best of a column.{averaged(comparison)}"
-    data = frame.dropna(axis=1, how="all").rename(columns={"Time": "Time (s)"}).rename_axis("Model").reset_index()
-    return by_model("ranking", caption, frame, list(high), list(low), formats=formats, number=".2f", data=data)
+    return by_model("ranking", caption, frame, list(high), list(low), formats=formats, number=".2f")
 
 
 def _leaders(values: pd.Series) -> list[str]:
@@ -55,7 +56,7 @@ def headline(comparison: Comparison) -> str:
         return "These models have no score in common, so they are not ranked."
     leaders, test = _leaders(comparison.standing), comparison.test
     if weights := comparison.main_weights:
-        basis = f"at {weights.label}"
+        basis = f"when accuracy counts for {100 * weights.accuracy:g}%"
     else:
         basis = "by mean rank" if comparison.basis == "rank" else f"by {score_name(comparison, comparison.basis)}"
     if len(leaders) > 1:
@@ -73,21 +74,24 @@ def _lead(comparison: Comparison) -> Iterator[str]:
         return
     if weights := comparison.main_weights:
         yield (
-            f"On {FR}, which weighs accuracy against time, memory and robustness, {best} scores"
-            f" {comparison.standing[best]:.3f}, and {others[0]} {comparison.standing[others[0]]:.3f}."
+            f"{FR} weighs accuracy against time, memory and robustness. At {weights.label}, {best} scores"
+            f" {comparison.standing[best]:.3f} and {others[0]} {comparison.standing[others[0]]:.3f}."
         )
         for other in comparison.usable_weights:
             values = comparison.fr(comparison.main_score, other).mean(axis=1)
-            if other != weights and values.max() > values[best] + 1e-9:
+            if values.max() > values[best] + 1e-9:
                 yield f"At {other.label}, {values.idxmax()} comes first."
     else:
-        yield f"There is no {FR} score, because {why_no_fr(comparison)}."
+        yield f"Accuracy is not weighed against cost, because {why_no_fr(comparison)}."
+    unbeaten = []
     for score in comparison.scores:
         values, name = comparison.means[score], score_name(comparison, score)
         if values.max() > values[best]:
             yield f"{values.idxmax()} has the highest {name}: {values.max():.2f}% against {values[best]:.2f}%."
         else:
-            yield f"No model has a higher {name} than {best}."
+            unbeaten.append(name)
+    if unbeaten:
+        yield f"No model has a higher {listing(unbeaten, 'or')} than {best}."
 
 
 def why_no_fr(comparison: Comparison) -> str:
