@@ -8,6 +8,7 @@ from unittest import mock
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from benchmarks.peers import median_ms
 from pointrank.ops.cpu import edges, product
 
 KERNELS: dict[tuple[Any, str], Callable[..., int]] = {
@@ -37,10 +38,11 @@ def count_products(step: Callable[[], object]) -> int:
     return counter.get_total_flops() + sum(counts)
 
 
-def peak_flops(time_ms: Callable[[Callable[[], object]], float], device: torch.device) -> float:
+def peak_flops(device: torch.device) -> float:
     """Operations a second in a large product: bfloat16 on a GPU; on a CPU float32, by torch or by us if faster."""
     if device.type == "cuda":
         a = torch.randn(8192, 8192, device=device, dtype=torch.bfloat16)
-        return 2e3 * len(a) ** 3 / time_ms(lambda: a @ a)
+        return 2e3 * len(a) ** 3 / median_ms(lambda: a @ a, device)
     a, b = torch.randn(49152, 256), torch.randn(256, 512)
-    return 2e3 * len(a) * b.numel() / min(time_ms(lambda: a @ b), time_ms(lambda: product.product(a, b)))
+    fastest = min(median_ms(lambda: a @ b, device), median_ms(lambda: product.product(a, b), device))
+    return 2e3 * len(a) * b.numel() / fastest
