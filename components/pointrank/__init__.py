@@ -24,3 +24,13 @@ def run(command: str, /, **options: Any) -> "Outcome":
     parsed = COMMANDS[command].parse(options)
     module = "import_results" if command == "import" else command
     return importlib.import_module(f"pointrank.workflows.{module}").run(parsed)
+
+
+def load(checkpoint: str | os.PathLike[str], device: str = "auto", model: str | None = None) -> "Classifier":
+    """A trained model, from a run id, a `runs:/` or `models:/` URI, or a `model/` folder.
+
+    `model` is the `module:factory` of your own network, if the checkpoint holds one.
+    """
+    from pointrank.workflows import checkpoints
+
+    return checkpoints.load(str(checkpoint), device, model)

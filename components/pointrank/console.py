@@ -13,7 +13,7 @@ from rich.table import Table
 PLAIN_PROGRESS_EVERY_S = 15.0
 
 # Names come from users, so nothing printed is read as markup.
-_console = Console(markup=False, highlight=False, emoji=False)
+_console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1000)
 
 
 def say(message: str) -> None:
@@ -25,7 +25,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(str, row))
-    _console.print(table, width=None if _console.is_terminal else 1000, crop=False)
+    _console.print(table)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import platformdirs
 
 
 def cache_root() -> Path:
-    """The folder for everything that can be rebuilt; `POINTRANK_CACHE` moves it."""
+    """The folder for prepared data and for unfinished or unsent runs; `POINTRANK_CACHE` moves it."""
     return Path(os.environ.get("POINTRANK_CACHE") or platformdirs.user_cache_dir("pointrank")).expanduser().absolute()
 
 

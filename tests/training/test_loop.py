@@ -15,7 +15,7 @@ from pointrank.training.recipe import resolve
 from pointrank.training.step import Stepper
 from tests.sampling.scenes import cloud, corpus, village
 
-TINY = {"preset": "quick", "epochs": 3, "steps": 8, "batch_size": 2, "points": 256}
+TINY = {"preset": "quick", "epochs": 3, "steps": 20, "batch_size": 2, "points": 256}
 
 
 def train(folder, data=None, on_epoch=lambda row: None, device="cpu", **options):

@@ -18,6 +18,8 @@ class Augmentation:
     mirror: bool = False
     stretch: float = 0.0
     """Scale each axis by up to this share, up or down."""
+    tilt: float = 0.0
+    """Standard deviation of a slope that is added to the ground; walls and trees stay upright."""
     noise: float = 0.0
     """Standard deviation of the noise on each coordinate."""
     vary_noise: bool = False
@@ -43,7 +45,8 @@ class Augmentation:
         scale = rng.uniform(1 - self.stretch, 1 + self.stretch, 3)
         if self.mirror and rng.random() < 0.5:
             scale[0] *= -1
-        return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32) * scale.astype(np.float32)
+        slope = rng.laplace(0, self.tilt / math.sqrt(2), 2)
+        return (np.array([[cos, sin, slope[0]], [-sin, cos, slope[1]], [0, 0, 1]]) * scale).astype(np.float32)
 
     def jitter(self, count: int, rng: np.random.Generator) -> np.ndarray:
         level = self.noise * (rng.random() ** 2 if self.vary_noise else 1)

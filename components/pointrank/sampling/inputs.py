@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from pointrank.data.points import ATTRIBUTE_WIDTHS, Points
+from pointrank.sampling import surface
 from pointrank.sampling.spec import SampleSpec
 
 TERRAIN_CELL = 1.0
@@ -13,7 +14,8 @@ CONTEXT_WIDTHS = {"none": 0, "terrain": len(TERRAIN_WINDOWS) + 3, "room": 4, "ro
 
 
 def input_width(spec: SampleSpec) -> int:
-    return sum(ATTRIBUTE_WIDTHS[name] for name in spec.features) + CONTEXT_WIDTHS[spec.context]
+    features = sum(ATTRIBUTE_WIDTHS[name] for name in spec.features)
+    return features + CONTEXT_WIDTHS[spec.context] + surface.WIDTH * spec.surface
 
 
 def feature(name: str, points: Points, rows: np.ndarray) -> np.ndarray:

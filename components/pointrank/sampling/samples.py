@@ -12,6 +12,7 @@ from pointrank.sampling import inputs
 from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.crops import crop, thin
 from pointrank.sampling.spec import SampleSpec
+from pointrank.sampling.surface import surface
 
 Bounds = tuple[np.ndarray, np.ndarray]
 DUPLICATE_NOISE = 0.1
@@ -59,7 +60,10 @@ def make_sample(
         xyz += augmentation.jitter(len(rows), rng)
 
     channels = [_feature(name, points, rows, matrix) * (rng.random() >= augmentation.forget) for name in spec.features]
-    features = np.concatenate([*channels, _context(spec, xyz, world, bounds)], axis=1, dtype=np.float32)
+    channels.append(_context(spec, xyz, world, bounds))
+    if spec.surface:
+        channels.append(surface(xyz, spec.spacing))
+    features = np.concatenate(channels, axis=1, dtype=np.float32)
     sample = Sample(xyz / np.float32(spec.radius), features, points.labels.take(rows), rows, category)
     return _fill(spec, sample, rng) if spec.fill == "duplicate" else sample
 

@@ -28,6 +28,8 @@ class SampleSpec:
     fill: Literal["mask", "duplicate"] = "mask"
     context: Context = "none"
     """Inputs that are derived from the coordinates; see `pointrank.sampling.inputs`."""
+    surface: bool = False
+    """Add the shape of the surface around each point; see `pointrank.sampling.surface`."""
     published: bool = False
     """Cut as the papers do, with spheres for aerial data and random thinning, instead of cylinders and a grid."""
 

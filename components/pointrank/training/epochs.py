@@ -58,7 +58,7 @@ class Epochs:
 
     def warm_up(self) -> None:
         """Compile every kernel on a real batch, and leave the network and the optimiser as they were."""
-        before = {name: tensor.clone() for name, tensor in self._stepper.state().items()}
+        before = self._stepper.state()
         for batch, _ in self._training_batches(epoch=0, steps=1):
             self._stepper.train(batch.to(self._device), 0.0)
             self._stepper.evaluate(batch.to(self._device))[0].item()

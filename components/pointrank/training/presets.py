@@ -44,7 +44,7 @@ _AERIAL = Protocol(
     rate=0.01,
     schedule="cosine",
     augmentation=Augmentation(
-        rotate=True, mirror=True, stretch=0.15, noise=0.1, vary_noise=True, sparse=0.4, forget=0.3
+        rotate=True, mirror=True, stretch=0.15, tilt=0.08, noise=0.1, vary_noise=True, sparse=0.4, forget=0.3
     ),
     scored_samples=8,
     weight_decay=0.01,

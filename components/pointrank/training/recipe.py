@@ -108,7 +108,7 @@ def _sample_spec(options: TrainOptions, corpus: Corpus, preset: Preset, publishe
         radius, points = _constant_density(options, preset, published)
     features = tuple(sorted(options.features))
     fill = options.fill or ("duplicate" if published else "mask")
-    return SampleSpec(corpus.scene, sampler, radius, points, features, fill, preset.context, published)
+    return SampleSpec(corpus.scene, sampler, radius, points, features, fill, preset.context, not published, published)
 
 
 def _sampler(options: TrainOptions, corpus: Corpus, preset: Preset) -> Sampler:
