@@ -229,6 +229,7 @@ class PredictOptions(Options):
     keep: Annotated[tuple[Annotated[int, Field(ge=0)], ...], *CommaList] = Field(
         (), description="Existing class codes to leave as they are, such as 7,9,17."
     )
+    category: Text | None = Field(None, description="What the shapes are, for a model of parts: Chair, for example.")
     device: Device = "auto"
     executor: Executor = "local"
 

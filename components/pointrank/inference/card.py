@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, require_format
 from pointrank.limits import MAX_CLASSES, MAX_POINTS_PER_SAMPLE
+from pointrank.models.registry import NETWORKS
 from pointrank.models.spec import ModelSpec
 from pointrank.sampling.inputs import input_width
 from pointrank.sampling.spec import SampleSpec
@@ -48,6 +49,10 @@ class Card(BaseModel):
         if not all(1 <= points <= MAX_POINTS_PER_SAMPLE for points in (sample.points, spec.points)):
             raise ValueError(f"a sample must hold 1 to {MAX_POINTS_PER_SAMPLE:,} points")
         return self
+
+    @property
+    def is_own_network(self) -> bool:
+        return self.model not in NETWORKS
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -17,7 +17,6 @@ from pointrank.inference.card import Card
 from pointrank.inference.clouds import classify
 from pointrank.limits import MAX_COORDINATE
 from pointrank.models import build_model, restrict_to_parts
-from pointrank.models.registry import NETWORKS
 from pointrank.models.runtime import forward, pick_device
 from pointrank.sampling import Sample, collate
 
@@ -46,7 +45,7 @@ class Classifier:
     def load(cls, folder: Path, device: str = "auto", model: str | None = None) -> Self:
         """Read a `model/` folder. Nothing is unpickled, and a user's own network is built only from `model`."""
         card, path = Card.read(folder), folder / WEIGHTS_FILE
-        if card.model not in NETWORKS and model is None:
+        if card.is_own_network and model is None:
             raise InputError(
                 f"{folder} holds the weights of a network of your own, {card.model!r}. A checkpoint cannot have code"
                 " imported, so if you trust that module, name its factory with --model."

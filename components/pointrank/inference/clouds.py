@@ -31,7 +31,7 @@ OFF_GRID = np.sqrt([2.0, 3.0, 5.0]) % 1
 
 
 def classify(
-    voter: Voter, cloud: Cloud, surroundings: Surroundings | None = None
+    voter: Voter, cloud: Cloud, surroundings: Surroundings[Cloud] | None = None
 ) -> Iterator[tuple[Points, np.ndarray]]:
     """Yield every point of `cloud` once, piece by piece, with its class probabilities [n, C]."""
     spec = voter.card.sample

@@ -1,13 +1,12 @@
 """Which aerial tiles lie side by side, and so lend each other the points beyond their edges."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from pointrank.data import Cloud
 from pointrank.sampling import SampleSpec
 
 MOST_OVERLAP = 0.4
@@ -16,13 +15,27 @@ REACH = 2.5
 """Tiles this many sample radii apart can still bear on each other."""
 
 
-class Surroundings(NamedTuple):
-    neighbours: tuple[Cloud, ...]
+class Tile(Protocol):
+    """A cloud, or what is known of a file's."""
+
+    @property
+    def lower(self) -> np.ndarray: ...
+    @property
+    def upper(self) -> np.ndarray: ...
+    @property
+    def subsets(self) -> tuple[str, ...]: ...
+
+
+T = TypeVar("T", bound=Tile)
+
+
+class Surroundings(NamedTuple, Generic[T]):
+    neighbours: tuple[T, ...]
     corner: np.ndarray
     """The lowest corner of all connected tiles. Samples are laid out from it, as they would be in one large file."""
 
 
-def surroundings(spec: SampleSpec, clouds: Sequence[Cloud]) -> list[Surroundings]:
+def surroundings(spec: SampleSpec, clouds: Sequence[T]) -> list[Surroundings[T]]:
     """For each cloud. Rooms, shapes and files that lie on top of another, as in local coordinates, stand alone."""
     if spec.scene != "aerial" or not clouds:
         return [Surroundings((), cloud.lower) for cloud in clouds]

@@ -1,17 +1,17 @@
 """Scores over every original labelled point of a split."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from pointrank.console import progress
 from pointrank.data import Cloud, Corpus
+from pointrank.files import atomic
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.clouds import classify
 from pointrank.inference.mosaic import surroundings
 from pointrank.inference.tally import Tally
-
-__all__ = ["Scored", "Tally", "score"]
 
 PICTURE_POINTS = 100_000
 
@@ -22,6 +22,12 @@ class Scored(NamedTuple):
     tally: Tally
     picture: Picture
     """Coordinates, truth and prediction of a part of one cloud."""
+
+    def save(self, evidence: Path) -> None:
+        """Write what the pictures of a run are drawn from."""
+        xyz, truth, predicted = self.picture
+        with atomic(evidence) as scratch, scratch.open("wb") as file:
+            np.savez(file, confusion=self.tally.confusion(), xyz=xyz, truth=truth, predicted=predicted)
 
 
 def score(classifier: Classifier, corpus: Corpus, split: str) -> Scored:

@@ -1,9 +1,9 @@
 """Cover thinned points with overlapping samples, and collect the network's weighted votes."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -21,6 +21,8 @@ INNER = 0.85
 RIM_WEIGHT = 1e-3
 SHAPE_VOTES = 3
 BATCH_POINTS = {"cpu": 2**15, "cuda": 2**17}
+
+T = TypeVar("T")
 
 
 class Voter(Protocol):
@@ -69,7 +71,7 @@ def cover_shape(spec: SampleSpec, support: Support) -> Iterator[Ballot]:
 def vote(voter: Voter, support: Support, ballots: Iterable[Ballot], bounds: Bounds, category: int) -> None:
     """Run the network on each ballot's points, and add its probabilities to their votes."""
     spec = voter.card.sample
-    for batch in _batches(ballots, spec, voter.device):
+    for batch in batches(ballots, lambda ballot: len(ballot.rows), voter):
         samples = [cut(spec, support.points.take(ballot.rows), ballot.centre, bounds, category) for ballot in batch]
         for ballot, sample, probabilities in zip(batch, samples, voter.run(samples), strict=True):
             real = sample.rows >= 0
@@ -78,9 +80,11 @@ def vote(voter: Voter, support: Support, ballots: Iterable[Ballot], bounds: Boun
 
 
 def cut(spec: SampleSpec, points: Points, centre: np.ndarray, bounds: Bounds, category: int) -> Sample:
-    """The sample of points that are already thinned and shuffled. It keeps their order, unless it is filled."""
-    rng = np.random.default_rng(0)
-    sample = make_sample(spec, points, centre, rng, bounds=bounds, category=category, thinned=True)
+    """The sample of exactly these points. It keeps their order, unless it is filled."""
+    if spec.region in ("cylinder", "block"):
+        centre = np.array([centre[0], centre[1], points.xyz[:, 2].mean()])
+    uncropped = spec if spec.region == "whole" else replace(spec, sampler="knn")
+    sample = make_sample(uncropped, points, centre, np.random.default_rng(0), bounds=bounds, category=category)
     if (sample.rows < 0).any():
         return sample
     order = sample.rows.argsort()
@@ -88,14 +92,14 @@ def cut(spec: SampleSpec, points: Points, centre: np.ndarray, bounds: Bounds, ca
     return replace(sample, **{name: getattr(sample, name).take(order, axis=0) for name in fields})
 
 
-def _batches(ballots: Iterable[Ballot], spec: SampleSpec, device: torch.device) -> Iterator[list[Ballot]]:
-    """A CPU skips padding, so it takes more of the sparse samples at once."""
-    skips_padding = device.type == "cpu" and spec.fill == "mask"
+def batches(items: Iterable[T], size: Callable[[T], int], voter: Voter) -> Iterator[list[T]]:
+    """Group what will become samples. A CPU skips padding, so it takes more of the sparse ones at once."""
+    spec, device = voter.card.sample, voter.device.type
     batch, points = [], 0
-    for ballot in ballots:
-        batch.append(ballot)
-        points += max(len(ballot.rows), spec.points // 8) if skips_padding else spec.points
-        if points >= BATCH_POINTS[device.type]:
+    for item in items:
+        batch.append(item)
+        points += max(size(item), spec.points // 8) if device == "cpu" and spec.fill == "mask" else spec.points
+        if points >= BATCH_POINTS[device]:
             yield batch
             batch, points = [], 0
     if batch:
@@ -103,7 +107,7 @@ def _batches(ballots: Iterable[Ballot], spec: SampleSpec, device: torch.device) 
 
 
 def _lattice(xyz: np.ndarray, stride: float, flat: bool) -> np.ndarray:
-    """The row nearest the middle of each cell. Cells are laid like bricks, which cover with less overlap than a grid."""
+    """The row nearest the middle of each cell. Cells are laid like bricks, which need less overlap than a grid."""
     position = xyz / stride
     position[:, 0] += np.floor(position[:, 1]) % 2 / 2
     if flat:

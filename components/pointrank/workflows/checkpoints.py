@@ -1,0 +1,45 @@
+"""What `--checkpoint` may name: a folder, a run, or a model in the registry."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from pointrank.errors import InputError
+from pointrank.inference.card import CARD_FILE
+from pointrank.inference.classifier import WEIGHTS_FILE, Classifier
+
+FILES = (CARD_FILE, WEIGHTS_FILE)
+
+
+class Checkpoint(NamedTuple):
+    folder: Path
+    run_id: str | None
+
+
+@contextmanager
+def located(checkpoint: str) -> Iterator[Checkpoint]:
+    """Yield the checkpoint as a folder on this machine."""
+    checkpoint = checkpoint.strip()
+    path = Path(checkpoint).expanduser().absolute()
+    if os.path.isdir(path):
+        yield Checkpoint(path / "model" if (path / "model" / CARD_FILE).is_file() else path, None)
+    elif re.fullmatch(r"[0-9a-fA-F]{32}|(runs|models):/.*", checkpoint):
+        from pointrank.tracking import registry
+
+        with tempfile.TemporaryDirectory() as folder:
+            yield Checkpoint(Path(folder), registry.fetch(checkpoint, FILES, Path(folder)))
+    else:
+        problem = "is a file" if os.path.isfile(path) else "does not exist"
+        raise InputError(
+            f"--checkpoint: {path} {problem}. Give a model/ folder, a run id, runs:/<id>/model or models:/name@alias."
+        )
+
+
+def load(checkpoint: str | os.PathLike[str], device: str = "auto", model: str | None = None) -> Classifier:
+    """The classifier in a `model/` folder, a run, or the registry. `model` is the factory of a user's own network."""
+    with located(os.fspath(checkpoint)) as found:
+        return Classifier.load(found.folder, device, model)

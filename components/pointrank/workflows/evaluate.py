@@ -1,0 +1,105 @@
+"""`pointrank evaluate`: a trained model's scores on labelled data, as a tracked run."""
+
+import time
+
+from pointrank import tracking
+from pointrank.config import EvaluateOptions
+from pointrank.console import say, show_table
+from pointrank.data import Corpus, load_corpus
+from pointrank.data.notes import listed
+from pointrank.errors import InputError
+from pointrank.inference.card import Card
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.probes import run_probes
+from pointrank.inference.scoring import Scored, score
+from pointrank.tracking import schema
+from pointrank.workflows import cells, checkpoints
+
+EVALUATES = "pointrank.evaluates"
+TRAINED_ON_DATA = "pointrank.trained_on_data"
+
+
+def run(options: EvaluateOptions) -> tracking.Outcome:
+    with checkpoints.located(options.checkpoint) as checkpoint:
+        classifier = Classifier.load(checkpoint.folder, options.device, options.model)
+    card = classifier.card
+    corpus = load_corpus(options.data, options.labels, options.fold, purpose="evaluate", classes=card.classes)
+    _check(corpus, card, options.data)
+    clouds = [cloud for clouds in corpus.split("test").values() for cloud in clouds]
+    trained_on = set(card.trained_on)
+    seen = [cloud.name for cloud in clouds if cloud.fingerprint in trained_on]
+    for note in corpus.notes:
+        say(note)
+    for name in card.sample.features:
+        if lacking := [cloud.name for cloud in clouds if name not in cloud.attributes]:
+            say(f"{listed(lacking)}: no {name}, which the model was trained with")
+
+    tags = {EVALUATES: checkpoint.run_id, TRAINED_ON_DATA: listed(seen, 20) or None}
+    with tracking.command_run("evaluate", options, f"evaluate {card.model} on {corpus.name}", tags=tags) as tracked:
+        _describe(tracked, options, card, corpus)
+        started = time.perf_counter()
+        scored = score(classifier, corpus, "test")
+        summary = {"format": schema.FORMAT, **scored.tally.metrics(), "time/final_s": time.perf_counter() - started}
+        summary |= {"parameters": sum(weights.numel() for weights in classifier.network.parameters())}
+        summary |= {"points": int(scored.tally.confusion().sum()), "trained_on_files": len(seen)}
+        if options.probes:
+            summary |= run_probes(classifier, corpus, options.probes)
+        cells.write_json(tracked.artifacts / "summary.json", summary)
+        _illustrate(tracked, scored, corpus)
+        tracked.log_summary(summary)
+
+    _show(summary, corpus)
+    if seen:
+        say(f"The model was trained on points of {listed(seen)}, so these scores are optimistic.")
+    say(f"Results:  {tracked.outcome().artifacts}")
+    tracking.links.show(tracked.experiment_id, tracked.id)
+    return tracked.outcome()
+
+
+def _check(corpus: Corpus, card: Card, data: str) -> None:
+    """A plain folder does not say whether it is aerial or indoor, so only shapes and scenes are told apart."""
+    if not corpus.split("test"):
+        raise InputError(f"--data {data} has no test split. Give one of its datasets one, or name a file or a folder.")
+    if bool(corpus.categories) != bool(card.categories):
+        kinds = ("shapes", "scenes") if corpus.categories else ("scenes", "shapes")
+        raise InputError(f"--data {data} holds {kinds[0]}, but the model was trained on {kinds[1]}. Use another model.")
+    if tuple(corpus.categories.values()) != card.spec.parts:
+        raise InputError(
+            f"--data {data} has other categories or parts than the model: {listed(list(card.categories))}."
+        )
+
+
+def _describe(run: tracking.Run, options: EvaluateOptions, card: Card, corpus: Corpus) -> None:
+    params = {"model.name": card.model, "model.size": card.spec.size, "model.checkpoint": options.checkpoint}
+    params |= cells.data_params(corpus) | {"code.version": tracking.code_version()}
+    given = options.model_dump(mode="json", exclude={"out", "experiment"})
+    record = {"format": schema.FORMAT, "kind": "evaluate", "params": params, "options": given, "classes": card.classes}
+    cells.write_json(run.artifacts / "run.json", record)
+    run.log_params(params)
+    run.log_dataset(corpus.name, corpus.digest, cells.portable(options.data), "evaluation")
+
+
+def _illustrate(run: tracking.Run, scored: Scored, corpus: Corpus) -> None:
+    from pointrank.reporting.run_figures import write_run_figures
+
+    scored.save(evidence := run.folder / "evidence.npz")
+    write_run_figures(run.artifacts, evidence, corpus.classes)
+    evidence.unlink()
+
+
+def _show(summary: dict[str, float], corpus: Corpus) -> None:
+    def cell(key: str) -> str:
+        return f"{summary[key]:.3f}" if key in summary else "-"
+
+    names = [] if corpus.categories else corpus.classes
+    rows = [
+        [name, cell(f"test/{name}/miou"), *(cell(f"test/{name}/iou/{one}") for one in names)]
+        for name in corpus.split("test")
+    ]
+    show_table(["dataset", "mIoU", *names], rows)
+    probed = [key.removesuffix("/agreement") for key in summary if key.endswith("/agreement")]
+    if probed:
+        rows = [[*key.split("/")[1:], cell(f"{key}/miou"), cell(f"{key}/agreement")] for key in probed]
+        show_table(["probe", "strength", "mIoU", "same label"], [["clean", "", cell("probe/clean/miou"), ""], *rows])
+    shapes = f", CmIoU {cell('test/cmiou')}" if corpus.categories else ""
+    say(f"Over all {summary['points']:,} labelled points: test mIoU {cell('test/miou')}{shapes}.")
