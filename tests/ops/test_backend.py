@@ -34,13 +34,32 @@ for threads in (1, 3, 2):
     print(hashlib.sha1(b"".join(result.detach().numpy().tobytes() for result in results)).hexdigest())
     assert torch.get_num_threads() == threads
 """
+SIDE_BY_SIDE = """
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+from pointrank import ops
+
+xyz = np.random.default_rng(0).random((5000, 3))
+with ThreadPoolExecutor(2, initializer=ops.use_one_thread) as alone, ThreadPoolExecutor(2) as pooled:
+    jobs = [threads.submit(ops.nearest, xyz, xyz, 10) for _ in range(20) for threads in (alone, pooled)]
+print(len({job.result().tobytes() for job in jobs}))
+"""
+
+
+def output_of(script, **variables):
+    environment = os.environ | {"NUMBA_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"} | variables
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
 
 
 def test_any_number_of_threads_gives_the_same_bits_and_torch_keeps_its_number():
-    environment = os.environ | {"NUMBA_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
-    done = subprocess.run([sys.executable, "-c", STEPS], env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert len(set(done.stdout.split())) == 1
+    first, second, third = output_of(STEPS)
+    assert first == second == third
+
+
+def test_threads_can_search_side_by_side_without_openmp():
+    assert output_of(SIDE_BY_SIDE, NUMBA_THREADING_LAYER="workqueue") == ["1"]
 
 
 @pytest.fixture

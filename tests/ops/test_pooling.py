@@ -178,3 +178,9 @@ def test_gated_peaks(device, channels):
 def test_recomputing_gives_the_same_gradients():
     fast, slow, inputs = gated_forms("cpu", 5)
     check(lambda *inputs: torch.cat(Recomputed.apply(lambda *x: fast(*x).chunk(2), *inputs)), slow, *inputs)
+
+
+@pytest.mark.parametrize("operation", [ops.gather, ops.gather_max])
+def test_a_row_past_the_end_is_refused(operation):
+    with pytest.raises(IndexError, match="row 4, but the features have 4"):
+        operation(torch.zeros(4, 2), torch.tensor([[0, 4]]))

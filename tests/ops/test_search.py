@@ -96,3 +96,8 @@ def test_nearest_takes_empty_and_short_arrays():
     assert ops.nearest(one, none, 3).shape == (0, 3)
     assert ops.nearest(none, one).tolist() == [[-1]]
     assert ops.nearest(one, one, 2).tolist() == [[0, -1]]
+
+
+def test_nearest_among_the_points_themselves():
+    points = np.random.default_rng(0).random((3, 500)).T
+    np.testing.assert_array_equal(ops.nearest(points, points, 10), cKDTree(points).query(points, 10)[1])

@@ -4,7 +4,7 @@ Features are flat rows [P, C] that line up with a `Clouds`. Searches give int32 
 No result depends on padding or on the other clouds of the batch.
 """
 
-from pointrank.ops.backend import path_for, use_path
+from pointrank.ops.backend import path_for, use_one_thread, use_path
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.linear import gather_sum, kernel_point_sum, wave_mean
 from pointrank.ops.pooling import broadcast, cloud_max, cloud_mean, gather, gather_max, interpolate
@@ -27,6 +27,7 @@ __all__ = [
     "nearest",
     "path_for",
     "prefix",
+    "use_one_thread",
     "use_path",
     "voxel_grid",
     "wave_mean",

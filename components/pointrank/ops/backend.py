@@ -5,6 +5,7 @@ import importlib.util
 import os
 import shutil
 import sysconfig
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -16,6 +17,7 @@ from torch import Tensor
 Path = Literal["numba", "triton", "plain"]
 
 _forced: Path | None = None
+_thread = threading.local()
 
 
 def path_for(tensor: Tensor) -> Path:
@@ -42,6 +44,21 @@ def use_path(path: Path) -> Iterator[None]:
         yield
     finally:
         _forced = before
+
+
+def use_one_thread() -> None:
+    """From now on the calling thread runs CPU kernels by itself, and stays out of the thread pool."""
+    _thread.alone = True
+
+
+def uses_one_thread() -> bool:
+    return getattr(_thread, "alone", False)
+
+
+def require_rows(index: Tensor, features: Tensor) -> None:
+    """CPU kernels do not check bounds. A GPU's index cannot be read without waiting for it."""
+    if index.is_cpu and index.numel() and (last := int(index.max())) >= len(features):
+        raise IndexError(f"The index names row {last}, but the features have {len(features)} rows.")
 
 
 @functools.cache

@@ -36,7 +36,7 @@ class Clouds:
     def from_padded(cls, xyz: Tensor, counts: Tensor) -> "Clouds":
         """From xyz [B, N, 3], of which each cloud's first `counts` [B] points are real."""
         batch, width, _ = xyz.shape
-        xyz, counts = xyz.detach().float().flatten(0, 1), counts.int()
+        xyz, counts = xyz.detach().float().flatten(0, 1), counts.int().clamp(max=width)
         real = _real(counts, width).flatten()
         if path_for(xyz) == "numba":
             tight = xyz.contiguous() if real.all() else xyz[real]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from pointrank.ops import plain
-from pointrank.ops.backend import kernels, path_for
+from pointrank.ops.backend import kernels, path_for, require_rows
 from pointrank.ops.clouds import Clouds
 
 
@@ -41,6 +41,7 @@ def wave_mean(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, 
 
 def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, *geometry: Tensor) -> Tensor:
     """Run the plain form, or the kernel of its name."""
+    require_rows(index, features)
     fixed = index.int().contiguous(), *(tensor.detach().float().contiguous() for tensor in geometry)
     if path_for(features) == "plain":
         return reference(features, *fixed)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from pointrank.ops import plain
-from pointrank.ops.backend import kernels, path_for
+from pointrank.ops.backend import kernels, path_for, require_rows
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.linear import gather_sum
 from pointrank.ops.search import knn
@@ -25,6 +25,7 @@ def gather_max(features: Tensor, index: Tensor) -> Tensor:
     """[Q, C]: each channel's maximum over the rows in `index` [Q, K]; zero where there is none."""
     if path_for(features) == "plain":
         return plain.gather_max(features, index)
+    require_rows(index, features)
     return _Maximum.apply(features.contiguous(), index.int().contiguous())
 
 

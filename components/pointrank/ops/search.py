@@ -1,7 +1,6 @@
 """Neighbour search."""
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from pointrank.ops.backend import kernels
@@ -20,11 +19,12 @@ def ball_query(source: Clouds, queries: Clouds, radius: float, k: int) -> Tensor
 
 def nearest(points: np.ndarray, queries: np.ndarray, k: int = 1) -> np.ndarray:
     """int32 [Q, k]: `knn` for two plain arrays of coordinates, which may lie far from the origin."""
-    if not len(points) or not len(queries):
-        return np.full((len(queries), k), -1, np.int32)
-    origin = queries[len(queries) // 2]
-    source, targets = (
-        Clouds.from_padded(torch.from_numpy((xyz - origin).astype(np.float32))[None], torch.tensor([len(xyz)]))
-        for xyz in (points, queries)
-    )
-    return knn(source, targets, k).numpy()
+    from pointrank.ops.cpu import search
+
+    origin = queries[len(queries) // 2] if len(queries) else 0
+
+    def centred(xyz: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(xyz - origin, np.float32)
+
+    source = centred(points)
+    return search.nearest(source, source if queries is points else centred(queries), k)

@@ -4,12 +4,16 @@ Numba's cache notices edits to a kernel's own file alone: after an edit here or 
 """
 
 import functools
+import threading
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numba
 import torch
 from torch import Tensor
+
+from pointrank.ops.backend import uses_one_thread
 
 OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 """Without its runtime, Numba counts no references inside loops; in return, kernels cannot allocate."""
@@ -19,23 +23,33 @@ ONLY_PRANGE = dict.fromkeys(
     ["comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"], False
 )
 
+_pool = threading.Lock()
+"""Where Numba has no OpenMP, as on macOS, its own pool ends the process if two threads use it at once."""
+
 
 def serial(function: Callable[..., Any]) -> Any:
     """Compile a function that kernels call."""
     return numba.njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function whose `prange` runs on torch's number of threads. It is called with contiguous tensors."""
-    compiled = numba.njit(**OPTIONS, parallel=dict(ONLY_PRANGE), fastmath=REORDER)(function)
+def kernel(function: Any) -> Callable[..., Any]:
+    """Compile a function whose `prange` runs on torch's number of threads. It takes contiguous tensors or arrays."""
+    twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    twin.__qualname__ += "_alone"  # Numba's cache tells functions apart by name, not by their options
+    alone = numba.njit(**OPTIONS, fastmath=REORDER)(twin)
+    pooled = numba.njit(**OPTIONS, fastmath=REORDER, parallel=dict(ONLY_PRANGE))(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        threads = torch.get_num_threads()
-        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
-        if torch.get_num_threads() != threads:  # the two share OpenMP, whose thread count Numba sets when it starts
-            torch.set_num_threads(threads)
-        return compiled(*(value.detach().numpy() if isinstance(value, Tensor) else value for value in arguments))
+        arrays = [value.detach().numpy() if isinstance(value, Tensor) else value for value in arguments]
+        if uses_one_thread():
+            return alone(*arrays)
+        with _pool:
+            threads = torch.get_num_threads()
+            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+            if torch.get_num_threads() != threads:  # the two share OpenMP, whose count Numba sets when it starts
+                torch.set_num_threads(threads)
+            return pooled(*arrays)
 
     return call
 

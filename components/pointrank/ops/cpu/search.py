@@ -11,7 +11,7 @@ from torch import Tensor
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel, serial, share
 from pointrank.ops.cpu.lanes import LANES, count_bits, load, maximum, minimum, splat, store, trailing_zeros, where
-from pointrank.ops.cpu.tree import build_tree, node
+from pointrank.ops.cpu.tree import Tree, build_tree, node
 
 ROWS = 3 * LANES
 """Where a leaf's rows begin."""
@@ -20,19 +20,42 @@ DEPTH = 32
 
 
 def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
-    found = torch.full((len(queries.xyz), k), -1, dtype=torch.int32)
-    tree, groups = source.derived(build_tree), queries.derived(build_tree)
-    parts = torch.get_num_threads()
-    stacks = torch.empty(parts, 2 * DEPTH, dtype=torch.int64)
-    shared = (*tree, groups.first, groups.leaves, groups.leaves.view(torch.int32), stacks)
+    tree, groups, found = source.derived(_tree), queries.derived(_tree), np.full((len(queries.xyz), k), -1, np.int32)
     if radius is None:
-        _knn(*shared, torch.empty(parts, 2 * k, LANES), found.view(torch.float32))
+        _fill_nearest(tree, groups, found)
     else:
-        marks = torch.zeros(parts, source.width // 64 + 1, dtype=torch.int64)
-        hits = torch.empty(parts, source.width, dtype=torch.int32)
-        filled = torch.empty(parts, LANES, dtype=torch.int32)
-        _ball(*shared, tree.leaves.view(torch.int32), source.start, float(radius**2), marks, hits, filled, found)
+        parts = torch.get_num_threads()
+        marks = np.zeros((parts, source.width // 64 + 1), np.int64)
+        hits, filled = np.empty((parts, source.width), np.int32), np.empty((parts, LANES), np.int32)
+        rows = tree.leaves.view(np.int32), source.start
+        _ball(*_walk(tree, groups, parts), *rows, float(radius**2), marks, hits, filled, found)
+    return torch.from_numpy(found)
+
+
+def nearest(points: Array, queries: Array, k: int) -> Array:
+    """For one cloud. Nothing here wakes torch's threads."""
+
+    def tree_of(xyz: Array) -> Tree:
+        return build_tree(xyz, np.zeros(1, np.int32), np.full(1, len(xyz), np.int32))
+
+    tree, found = tree_of(points), np.full((len(queries), k), -1, np.int32)
+    _fill_nearest(tree, tree if queries is points else tree_of(queries), found)
     return found
+
+
+def _tree(clouds: Clouds) -> Tree:
+    return build_tree(clouds.xyz.contiguous().numpy(), clouds.start.numpy(), clouds.count.numpy())
+
+
+def _walk(tree: Tree, groups: Tree, parts: int) -> tuple[Array, ...]:
+    """The arguments that both kernels begin with."""
+    return *tree, groups.first, groups.leaves, groups.leaves.view(np.int32), np.empty((parts, 2 * DEPTH), np.int64)
+
+
+def _fill_nearest(tree: Tree, groups: Tree, found: Array) -> None:
+    parts, k = torch.get_num_threads(), found.shape[1]
+    rankings = torch.empty(parts, 2 * k, LANES, dtype=torch.float32)  # torch aligns them to cache lines
+    _knn(*_walk(tree, groups, parts), rankings, found.view(np.float32))
 
 
 @serial
@@ -57,7 +80,7 @@ def _next_leaf(boxes: Array, stack: Array, depth: int, x: Any, y: Any, z: Any, r
     while depth:
         depth -= 2
         low, high = stack[depth], stack[depth + 1]
-        if not _gap(boxes, node(low, high), x, y, z) < reach:
+        if low == high or not _gap(boxes, node(low, high), x, y, z) < reach:
             continue
         if high - low == 1:
             return low, depth

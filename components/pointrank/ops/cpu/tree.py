@@ -7,12 +7,9 @@ last is full. The leaves of a cloud of queries are the compact groups that are s
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numba import prange
 from numpy import ndarray as Array
-from torch import Tensor
 
-from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel, serial
 from pointrank.ops.cpu.lanes import LANES
 
@@ -21,21 +18,22 @@ ROW = 0xFFFFFFFF
 
 
 class Tree(NamedTuple):
-    first: Tensor
+    first: Array
     """int32 [B + 1]: each cloud's first leaf."""
-    leaves: Tensor
+    leaves: Array
     """float32 [L, 4 * LANES]: x, y and z (infinite past a cloud's end), and the bits of the int32 rows (there -1)."""
-    boxes: Tensor
+    boxes: Array
     """float32 [2L, 6]: the lower and upper corner of each `node`."""
 
 
-def build_tree(clouds: Clouds) -> Tree:
-    first = torch.nn.functional.pad((clouds.count + (LANES - 1)) // LANES, (1, 0)).cumsum(0, dtype=torch.int32)
-    size = int(first[-1])
-    tree = Tree(first, torch.empty(size, 4 * LANES), torch.empty(2 * size, 6))
-    keys, spans = torch.empty(size * LANES, dtype=torch.int64), torch.empty(2 * size, 2, dtype=torch.int64)
-    bits = clouds.xyz.view(torch.int32), tree.leaves.view(torch.int32)
-    _build(clouds.xyz, clouds.start, clouds.count, *tree, *bits, keys, spans)
+def build_tree(xyz: Array, start: Array, count: Array) -> Tree:
+    """From the arrays of a `Clouds`."""
+    first = np.zeros(len(count) + 1, np.int32)
+    np.cumsum((count + (LANES - 1)) // LANES, out=first[1:])
+    size = first[-1]
+    tree = Tree(first, np.empty((size, 4 * LANES), np.float32), np.empty((2 * size, 6), np.float32))
+    keys, spans = np.empty(size * LANES, np.int64), np.empty((2 * size, 2), np.int64)
+    _build(xyz, start, count, *tree, xyz.view(np.int32), tree.leaves.view(np.int32), keys, spans)
     return tree
 
 
@@ -91,6 +89,8 @@ def _build(
     spans: Array,
 ) -> None:
     for cloud in prange(len(start)):
+        if not count[cloud]:
+            continue
         base, root = first[cloud] * LANES, 2 * first[cloud]
         last = base + count[cloud]
         for i in range(count[cloud]):
