@@ -82,7 +82,7 @@ def compare(records, weights=(0.2, 0.5, 0.9), alpha=0.05, selection="val"):
 
 
 def put_in_store(folder, records, status="FINISHED", tags=None, artifacts=True):
-    """Add runs to the default experiment of `folder`/mlflow.db. SQL does in a second what the client does in minutes."""
+    """Add runs to the default experiment of `folder`/mlflow.db. SQL takes a second, and the client minutes."""
     own_tags = {"pointrank.kind": "train", "pointrank.format": "1", "pointrank.complete": "true"} | (tags or {})
     with closing(sqlite3.connect(folder / "mlflow.db")) as database, database:
 

@@ -150,7 +150,7 @@ class Comparison:
             reasons["accuracy"] = "not every model has an overall test score"
         for term, column in (("time", "time_s"), ("memory", "memory_pct")):
             if not self.has(column):
-                reasons[term] = f"{term} was not recorded" + (" for every model" * self.means[column].notna().any())
+                reasons[term] = f"{term} was not recorded{' for every model' if self.runs[column].count() else ''}"
             elif not self.same_hardware:
                 reasons[term] = (
                     f"the runs had different hardware ({'; '.join(distinct(self.records, 'hardware.name'))})"

@@ -69,8 +69,9 @@ def _record(run: Run) -> RunRecord:
             return replace(record, problem=problem)
         if (text := store.artifact(run, "summary.json")) is None:
             return replace(record, problem="Its summary.json is not in the artifact store.")
-        summary = {key: float(value) for key, value in json.loads(text).items() if value is not None}
-        require_format("Its summary.json", int(summary.get("format", 0)), schema.FORMAT)
+        stored = json.loads(text)
+        require_format("Its summary.json", stored.get("format"), schema.FORMAT)
+        summary = {key: float(value) for key, value in stored.items() if value is not None}
         history = _columns(store.artifact(run, "history.csv"), NEEDED_HISTORY)
     except InputError as error:
         return replace(record, problem=str(error))

@@ -22,7 +22,7 @@ def diagram(test: Friedman, order: list[str]) -> Figure:
     labels = [f"{shorten(model, 32)}  {rank:.2f}" for model, rank in ranks.items()]
     side = 0.45 + 0.069 * max(map(len, labels))
     last = len(ranks) if len(ranks) == len(test.mean_ranks) else max(math.ceil(ranks.max()), 2)
-    scale = (WIDTH - 2 * side) / max(last - 1, test.cd)
+    scale = (WIDTH - 2 * side) / (last - 1)
     axis, first_row = 0.65, 0.65 + 0.3 + 0.1 * len(groups)
     figure = Figure(figsize=(WIDTH, first_row + 0.22 * half))
     pen = _Pen(figure)
@@ -30,8 +30,9 @@ def diagram(test: Friedman, order: list[str]) -> Figure:
     def x(rank: float) -> float:
         return side + (rank - 1) * scale
 
-    pen.line([x(1), x(1 + test.cd)], [0.25] * 2, marker="|", color=INK, lw=1)
-    pen.text(x(1 + test.cd / 2), 0.13, f"CD = {test.cd:.2f}", ha="center")
+    reach, fits = min(1 + test.cd, last), 1 + test.cd <= last
+    pen.line([x(1), x(reach)], [0.25] * 2, marker="|", markevery=None if fits else [0], color=INK, lw=1)
+    pen.text(x((1 + reach) / 2), 0.13, f"CD = {test.cd:.2f}{'' if fits else ', longer than this axis'}", ha="center")
     pen.line([x(1), x(last)], [axis] * 2, color=MUTED, lw=0.8)
     for tick in {1, *(int(t) for t in MaxNLocator(10, integer=True).tick_values(1, last) if 1 < t <= last)}:
         pen.line([x(tick)] * 2, [axis, axis - 0.06], color=MUTED, lw=0.8)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -14,15 +15,25 @@ from pointrank.reporting.ranking.shared import add_legend, averaged, by_block, f
 from pointrank.reporting.style import new_figure, series, styled
 from pointrank.reporting.tables import Table
 
-# The probes that test each claim of the literature.
-CLAIMS = {
-    "rotation_z": "rotation",
-    "rotation": "rotation",
-    "permutation": "permutation",
-    "scale": "size",
-    "density": "density",
+
+class Probe(NamedTuple):
+    title: str
+    unit: str  # of its strength
+    claim: str | None = None  # the property of `Design` that it tests
+    neutral: float = 0  # the strength that changes nothing
+
+
+PROBES = {
+    "permutation": Probe("Permutation", "share moved", "permutation"),
+    "rotation_z": Probe("Rotation about z", "degrees", "rotation"),
+    "rotation": Probe("Free rotation", "degrees", "rotation"),
+    "scale": Probe("Scale", "factor", "size", neutral=1),
+    "density": Probe("Density", "share dropped", "density"),
+    "noise": Probe("Noise", "point spacings"),
+    "outliers": Probe("Outliers", "share added"),
+    "missing": Probe("Missing regions", "share cut out"),
 }
-TITLES = {"rotation_z": "Rotation about z", "rotation": "Free rotation", "missing": "Missing regions"}
+UNCHANGED = {"change": 0, "agreement": 100}
 
 
 def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
@@ -31,6 +42,7 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         return
     if unprobed := list(wide.index[wide.isna().all(axis=1)]):
         yield Note(f"No probes were run for {listing(unprobed)}.")
+    yield "Each probe changes fixed test samples just before the network sees them."
     yield _invariance(comparison, results)
     if plots:
         for column, what in (
@@ -39,23 +51,20 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         ):
             caption = f"{what} under each probe, by its strength.{averaged(comparison)}{first_only(comparison)}"
             yield Plot(f"probes-{column}", caption, _curves(comparison, results, column))
-    cases = pd.Index([f"{_title(row.probe)} {row.strength:g}" for row in results.itertuples()])
+    cases = pd.Index([f"{PROBES[row.probe].title} {row.strength:g}" for row in results.itertuples()])
     changes = results.pivot_table("change", cases, "model", sort=False).filter(comparison.shown)
     caption = f"The change in test mIoU (points) at every strength.{first_only(comparison)}"
     yield by_block("probes", caption, changes, "Probe", number="+.2f", data=results, folded=True)
 
 
-def _title(probe: str) -> str:
-    return TITLES.get(probe, probe.capitalize())
-
-
 def _results(wide: pd.DataFrame) -> pd.DataFrame:
-    cases = [key.split("/")[:2] for key in wide if key.endswith("/agreement") and key.count("/") == 2]
+    keys = [key.split("/") for key in wide if key.endswith("/agreement")]
+    cases = [(probe, key[1]) for probe in PROBES for key in keys if key[0] == probe]
     rows = [
         (model, probe, float(strength), miou, miou - row["clean/miou"], row[f"{probe}/{strength}/agreement"])
         for model, row in wide.to_dict("index").items()
         for probe, strength in cases
-        if math.isfinite(miou := row[f"{probe}/{strength}/miou"])
+        if math.isfinite(miou := row.get(f"{probe}/{strength}/miou", math.nan))
     ]
     return pd.DataFrame(rows, columns=["model", "probe", "strength", "miou", "change", "agreement"])
 
@@ -64,14 +73,14 @@ def _invariance(comparison: Comparison, results: pd.DataFrame) -> Table:
     worst = results.groupby(["model", "probe"], sort=False)[["agreement", "change"]].min().reset_index()
     designs = {model: design_of(comparison, model) or Design() for model in comparison.order}
     worst["claimed"] = [
-        getattr(designs[model], CLAIMS[probe]) if probe in CLAIMS else "no claim"
+        getattr(designs[model], claim) if (claim := PROBES[probe].claim) else "no claim"
         for model, probe in zip(worst["model"], worst["probe"], strict=True)
     ]
     cells: dict[str, dict[str, str]] = {model: {} for model in comparison.shown}
     for model, probe, agreement, change, claimed in worst[worst["model"].isin(cells)].itertuples(index=False):
-        if probe in CLAIMS:
-            cells[model][f"{_title(probe)}: claimed"] = claimed
-        cells[model][f"{_title(probe)}: measured"] = f"{agreement:.1f}% ({change:+.1f})"
+        if PROBES[probe].claim:
+            cells[model][f"{PROBES[probe].title}: claimed"] = claimed
+        cells[model][f"{PROBES[probe].title}: measured"] = f"{agreement:.1f}% ({change:+.1f})"
     caption = (
         "The invariance that the literature claims, and the one measured: the share of labels that stay the same and,"
         f" in brackets, the change in mIoU, each at its worst strength.{first_only(comparison)}"
@@ -84,17 +93,22 @@ def _curves(comparison: Comparison, results: pd.DataFrame, column: str) -> Figur
     probes = list(results["probe"].unique())
     down = math.ceil(len(probes) / 4)
     across = math.ceil(len(probes) / down)
-    figure = new_figure(max(0.5 + 1.8 * down, 0.5 + 0.2 * len(comparison.shown)))
+    figure = new_figure(max(0.5 + 2 * down, 0.5 + 0.2 * len(comparison.shown)))
     panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
-    curves = dict(iter(results.sort_values("strength").groupby(["probe", "model"])))
+    curves = dict(iter(results.groupby(["probe", "model"])))
     for axes, probe in zip(panels, probes, strict=False):
-        strengths = sorted(set(results.loc[results["probe"] == probe, "strength"]))
+        title, unit, _, neutral = PROBES[probe]
+        strengths = sorted({neutral, *results.loc[results["probe"] == probe, "strength"]})
         for index, model in enumerate(comparison.shown):
             if (curve := curves.get((probe, model))) is not None:
-                places = [strengths.index(strength) for strength in curve["strength"]]
-                axes.plot(places, curve[column].to_numpy(), gid=model, markersize=3.5, linewidth=1.2, **series(index))
-        axes.set_xticks(range(len(strengths)), [f"{strength:g}" for strength in strengths], fontsize=8)
-        axes.set_title(_title(probe), fontsize=9)
+                values = {neutral: UNCHANGED[column]} | dict(zip(curve["strength"], curve[column], strict=True))
+                line = [values.get(strength, math.nan) for strength in strengths]
+                axes.plot(line, gid=model, markersize=3.5, linewidth=1.2, **series(index))
+        axes.set_xticks(
+            range(len(strengths)), [f"{strength:g}".replace("0.", ".") for strength in strengths], fontsize=7
+        )
+        axes.set_title(title, fontsize=9)
+        axes.set_xlabel(unit, fontsize=8)
     for axes in panels[len(probes) :]:
         axes.remove()
     add_legend(figure, max(panels[: len(probes)], key=lambda axes: len(axes.lines)))

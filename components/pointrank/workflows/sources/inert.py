@@ -3,6 +3,7 @@
 import pickle
 import struct
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +24,9 @@ class _Placeholder:
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         self.arguments = arguments
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> "_Placeholder":
+        return self
 
     def __setstate__(self, state: Any) -> None:
         self.state = state
@@ -76,7 +80,7 @@ def _load_legacy(file: IO[bytes]) -> Any:
     return [_Reader(file).load() for _ in range(3)][-1]
 
 
-def _plain(value: Any, budget: Any, depth: int = 0) -> Any:
+def _plain(value: Any, budget: Iterator[int], depth: int = 0) -> Any:
     next(budget)  # shared references can make a small file expand without bound
     if depth > 2 * MAX_CONFIG_DEPTH:
         raise ValueError("too deep")

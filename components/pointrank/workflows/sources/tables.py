@@ -13,6 +13,7 @@ from pointrank.textfiles import Row, read_table
 from pointrank.workflows.sources.imported import digest, imported_run, run_from_history
 
 FINAL_TABLES = ("runs.csv", "robustness.csv")
+MAX_EPOCH = 10**9  # some tables count steps
 Key = tuple[str, ...]
 
 
@@ -25,8 +26,8 @@ def read_epoch_scores(path: Path) -> list[RunRecord]:
         if score is not None:
             benchmark, model, block = (names.of(row, column) for column in ("benchmark", "model", "block"))
             epoch = row.number("epoch")
-            if epoch is None or epoch < 0 or not epoch.is_integer():
-                raise row.error(f"epoch is '{row['epoch']}', but must be a whole number from 0 up")
+            if epoch is None or not 0 <= epoch <= MAX_EPOCH or not epoch.is_integer():
+                raise row.error(f"epoch is '{row['epoch']}', but must be a whole number from 0 to {MAX_EPOCH:,}")
             if runs[benchmark, model, row["seed"]][f"test/block/{block}"].setdefault(int(epoch), score) != score:
                 raise row.error(
                     f"{model} already has another score for {block} at epoch {epoch:.0f}. Remove one of the two, or"

@@ -1,0 +1,146 @@
+import html
+import itertools
+import shutil
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from pointrank.analysis import nemenyi
+from pointrank.reporting.ranking import document
+from pointrank.reporting.ranking.diagram import diagram
+from pointrank.reporting.ranking.document import write_ranking
+from tests.reporting.synthetic import PROBES, compare, field, record
+from tests.reporting.test_page import NAMES, compile_latex
+
+HEADERS = {
+    "ranks.csv": "benchmark,model,mean_rank\n",
+    "friedman.csv": "benchmark,models,blocks,chi2,f,p,cd\n",
+    "fr.csv": "benchmark,fold,accuracy_weight,score,model,value\n",
+}
+CHROMIUM_FLAGS = (
+    "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+)
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes a report into `tmp_path` without most figures, which take the time, and returns its text."""
+    monkeypatch.setattr(document, "MOST_ILLUSTRATED", 0)
+
+    def write(runs, left_out=(), **options):
+        page = write_ranking(tmp_path, "Report", compare(runs, **options), left_out)
+        return html.unescape(page.read_text(encoding="utf-8"))
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    """Every table and figure, for the six models and two more with awkward names."""
+    runs = field(6, seeds=2, probes=PROBES) + [record(name, 0.5, seconds=950, memory=80) for name in NAMES[:3:2]]
+    return write_ranking(tmp_path_factory.mktemp("full"), "Report", compare(runs), []).parent
+
+
+def test_every_table_and_figure_is_there(full):
+    figures = "curves pareto memory critical-difference fr-winner probes-change probes-agreement"
+    assert {path.stem for path in full.glob("figures/*.pdf")} == set(figures.split())
+    tables = (
+        "ranking accuracy best-epochs blocks classes efficiency friedman-test robustness mean-ranks block-ranks nemenyi"
+        " wilcoxon-holm fr-scores summary invariance probes protocol runs"
+    )
+    assert {path.stem for path in full.glob("tables/*.csv")} == set(tables.split())
+
+
+def test_measured_invariance_stands_beside_the_claimed_one(full):
+    table = pd.read_csv(full / "tables/invariance.csv", index_col=["model", "probe"])
+    assert table.loc["pointnet", "permutation"].tolist() == [100, 0, "strong"]
+    assert table.loc["pointnet"]["claimed"].tolist() == ["strong", "weak", "none", "no claim"]
+    every = pd.read_csv(full / "tables/probes.csv").query("model == 'kpconv' and probe == 'scale'")
+    assert table.loc["kpconv", "scale"]["agreement"] == every["agreement"].min() < every["agreement"].max()
+
+
+def test_the_margins_are_mean_and_epsilon(full):
+    table = pd.read_csv(full / "tables/blocks.csv", index_col=0)
+    scores = table.iloc[:-2, :-2]
+    assert table["epsilon"].iloc[:-2].tolist() == pytest.approx(
+        (100 * scores.std(axis=1) / scores.mean(axis=1)).tolist()
+    )
+    assert table.loc["mean"].iloc[:-2].tolist() == pytest.approx(scores.mean().tolist())
+
+
+@pytest.mark.parametrize("models", [2, 6, 20])
+def test_the_drawn_bars_agree_with_the_test(models):
+    [comparison] = compare(field(models, blocks=14, epochs=2))
+    test, p = comparison.test, nemenyi(comparison.ranks)
+    lines = diagram(test, comparison.order).artists
+    stems = [line.get_xdata()[0] for line in lines if line.get_marker() == "o"]
+    bars = [line.get_xdata() for line in lines if line.get_gid() == "bar"]
+    assert test.significant
+    for (a, left), (b, right) in itertools.combinations(zip(test.mean_ranks.index, stems, strict=True), 2):
+        assert any(start <= left and right <= end for start, end in bars) == (p.loc[a, b] >= 0.05)
+
+
+def test_with_no_run_to_rank_the_files_still_have_their_headers(write, tmp_path):
+    text = write([], [replace(record("a"), problem="It failed.")])
+    assert "No run can be ranked" in text
+    assert "It failed." in text
+    assert {name: (tmp_path / name).read_text() for name in HEADERS} == HEADERS
+
+
+@pytest.mark.parametrize(("models", "blocks", "epochs"), [(1, 3, 2), (2, 1, 1), (45, 3, 2)])
+def test_any_number_of_models_is_reported(write, tmp_path, models, blocks, epochs):
+    text = write(field(models, blocks=blocks, epochs=epochs))
+    assert len(pd.read_csv(tmp_path / "ranks.csv")) == models
+    assert len(pd.read_csv(tmp_path / "friedman.csv")) == (models > 1 and blocks > 1)
+    assert ">nan<" not in text
+
+
+def test_other_hardware_leaves_out_fr_with_the_reason(write, tmp_path):
+    text = write([record("a"), record("b", hardware_name="H100")])
+    assert "left out, because the runs had different hardware (CPU, 2 threads; H100)" in text
+    assert (tmp_path / "fr.csv").read_text() == HEADERS["fr.csv"]
+
+
+def test_four_weights_of_ones_own(write, tmp_path):
+    write([record("a", 0.8, seconds=9), record("b", 0.6, seconds=5)], weights=["0.6:0.3:0:0", 0.5, "0.5:0.5:0:0"])
+    values = pd.read_csv(tmp_path / "fr.csv", dtype={"accuracy_weight": str}).query("model == 'b'")
+    assert dict(values[["accuracy_weight", "value"]].to_numpy()) == pytest.approx(
+        {"0.6": 0.3, "0.5": 1 / 3, "0.5:0.5:0:0": 0.5}
+    )
+
+
+def test_models_may_bear_the_names_of_columns(write, tmp_path):
+    names = ["Model", "Block", "mean", "Mean ± ε", "NA", "1"]
+    write([record(name, 0.5 + index / 20) for index, name in enumerate(names)])
+    assert pd.read_csv(tmp_path / "ranks.csv", keep_default_na=False)["model"].tolist() == names[::-1]
+
+
+@pytest.mark.slow
+def test_every_table_compiles(full, tmp_path):
+    compile_latex(full / "tables", tmp_path)
+
+
+@pytest.mark.slow
+def test_a_slider_changes_the_order_in_a_browser(full):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium")
+    expected = pd.read_csv(full / "fr.csv").sort_values("value", ascending=False).groupby("accuracy_weight")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=[f"--{f}" for f in CHROMIUM_FLAGS.split()])
+        page, errors = browser.new_page(offline=True), []
+        page.on("pageerror", errors.append)
+        # As MLflow's viewer shows it: in a frame that may run scripts, and nothing else.
+        page.set_content("<iframe sandbox='allow-scripts' width='1200' height='600'></iframe>")
+        page.evaluate(
+            "html => document.querySelector('iframe').srcdoc = html", (full / "report.html").read_text("utf-8")
+        )
+        frame, orders = page.frame_locator("iframe"), set()
+        for w, rows in expected:
+            frame.locator("input[name=accuracy]").fill(str(w))
+            assert frame.locator(".sliders .name").all_text_contents() == rows["model"].tolist()
+            assert frame.locator(".sliders .value").all_text_contents() == [f"{value:.3f}" for value in rows["value"]]
+            orders.add(tuple(rows["model"]))
+        assert len(orders) > 1
+        assert not errors

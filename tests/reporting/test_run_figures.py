@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
+
+from pointrank.reporting.run_figures import WRONG, write_run_figures
+
+
+def write_evidence(path, xyz, truth, predicted, classes):
+    confusion = np.zeros((classes, classes), np.int64)
+    np.add.at(confusion, (truth[truth >= 0], predicted[truth >= 0]), 1)
+    np.savez(path, confusion=confusion, xyz=xyz, truth=truth, predicted=predicted)
+
+
+def pictures(folder):
+    return {path.stem for path in folder.glob("*.png")}
+
+
+def test_errors_show_at_survey_coordinates_despite_a_stray_point(tmp_path):
+    xyz = np.random.default_rng(0).random((20_000, 3)) * [50, 50, 1] + [500_000, 6_000_000, 100]
+    xyz[0] += 9000
+    truth = np.zeros(len(xyz), int)
+    write_evidence(tmp_path / "e.npz", xyz, truth, (xyz[:, 0] > 500_025).astype(int), 2)
+    (tmp_path / "history.csv").write_text("epoch,train/loss,val/loss,val/miou\n1,0.9,,0.5\n2,0.7,0.8,0.6\n")
+    (tmp_path / "resources.csv").write_text("time_s,epoch,host_mb,memory_pct\n0.5,1,400,2\n")
+    write_run_figures(tmp_path, tmp_path / "e.npz", ["$ground", "_tree"])
+    assert pictures(tmp_path) == {"curves", "memory", "confusion", "prediction"}
+    red = np.abs(imread(tmp_path / "prediction.png")[..., :3] - to_rgb(WRONG)).max(axis=2) < 0.1
+    assert red[:, red.shape[1] * 2 // 3 :].mean() > 0.1
+
+
+@pytest.mark.parametrize(("points", "classes"), [(1, 3), (2, 3), (300, 50)])
+def test_odd_clouds_are_drawn(tmp_path, points, classes):
+    truth = np.arange(points) % classes
+    xyz = np.random.default_rng(0).random((points, 3))
+    write_evidence(tmp_path / "e.npz", xyz, truth, truth, classes)
+    write_run_figures(tmp_path, tmp_path / "e.npz", [f"part {index}" for index in range(classes)])
+    assert pictures(tmp_path) == {"confusion", "prediction"}
+
+
+def test_nothing_is_drawn_from_nothing(tmp_path):
+    (tmp_path / "resources.csv").write_text("\n")
+    write_run_figures(tmp_path, tmp_path / "absent.npz", [])
+    assert not pictures(tmp_path)
