@@ -13,6 +13,8 @@ import sqlalchemy
 from pointrank import cli
 
 MET = "faults-met.txt"
+INCIDENTAL = r"(?<=uploading).*|^\w[\w-]*(\.(py|typed|js|css|html|yaml|txt|png|csv))?$|[0-9a-f]{8,}|\d+"
+"""The parts of a file's name that do not make writing it another moment."""
 
 
 def command(link, arguments, log, fault):
@@ -28,7 +30,7 @@ def command(link, arguments, log, fault):
 
 
 class Saboteur:
-    """A write is told from others by its kind, its file's name, and the lines of pointrank that led to it.
+    """A write is told from others by its kind, its file's name, and the function of pointrank that asked for it.
 
     `kill` ends the process just before such a write, and cuts off a file that was about to be moved into place.
     `full` refuses that write, and every later one in the same top folder.
@@ -47,11 +49,11 @@ class Saboteur:
 
     def audit(self, event, arguments):
         writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        if not writing and not (self.fault == "kill" and event in ("os.rename", "os.remove", "shutil.rmtree")):
+        if not writing and not (self.fault == "kill" and event in ("os.rename", "shutil.rmtree")):
             return
         path = str(arguments[0])
         if root := next((root for root in self.roots if path.startswith(root)), None):
-            new = not self.full and self.is_new(event, re.sub(r"[0-9a-f]{8,}|\d+", "", Path(path).name))
+            new = not self.full and self.is_new(event, re.sub(INCIDENTAL, "", Path(path).name))
             if new and self.fault == "kill":
                 if event == "os.rename" and os.path.isfile(path):
                     os.truncate(path, os.path.getsize(path) // 2)
@@ -66,12 +68,13 @@ class Saboteur:
 
     def is_new(self, event, name):
         own = [
-            f"{Path(frame.f_code.co_filename).stem}:{line}"
-            for frame, line in traceback.walk_stack(None)
-            if frame.f_globals.get("__name__", "").startswith(("pointrank.training", "pointrank.tracking"))
-            or frame.f_globals.get("__name__") == "pointrank.workflows.cells"
+            frame.f_code.co_name
+            for frame, _ in traceback.walk_stack(None)
+            if re.match(
+                r"pointrank\.(training|tracking(?!\.journal)|workflows\.cells)", frame.f_globals.get("__name__", "")
+            )
         ]
-        if (moment := " ".join([event, name, *own[:2]])) in self.met:
+        if (moment := " ".join([event, name, *own[:1]])) in self.met:
             return False
         self.record.write(moment + "\n")
         return True

@@ -81,6 +81,14 @@ def test_an_edited_network_is_trained_again(store, tiny, tmp_path, monkeypatch):
     assert small < large
 
 
+def test_probes_reach_the_report_and_the_winner_the_registry(store, tiny):
+    outcome = pointrank.run("benchmark", models=WIDE, probes="noise", register_as="best", **tiny)
+    (run,) = children(store, outcome.run_id).values()
+    assert any(key.startswith("probe/noise/") for key in run.data.metrics)
+    assert "noise" in (outcome.artifacts / "report.html").read_text(encoding="utf-8").lower()
+    assert store.get_model_version_by_alias("best", "winner").run_id == run.info.run_id
+
+
 def test_all_folds_give_a_run_each(store, tiny, tmp_path):
     rooms = write_demo("demo-rooms", tmp_path / "rooms", size=0.05)
     outcome = pointrank.run("benchmark", models=NARROW, folds="all", **tiny | {"data": rooms, "epochs": 1})
@@ -94,6 +102,7 @@ def test_all_folds_give_a_run_each(store, tiny, tmp_path):
     ("mistake", "cause"),
     [
         ({"models": f"{WIDE},no_such_module:net"}, "no_such_module"),
+        ({"register_as": "a/b"}, "--register-as"),
         ({"folds": "all"}, "has no folds"),
         ({"folds": "1,2", "fold": "1"}, "--folds alone"),
         ({"device": "cuda:99"}, "--device cuda:99"),

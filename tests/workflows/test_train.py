@@ -30,6 +30,7 @@ def test_a_run_holds_its_settings_curves_traces_pictures_and_model(store, tiny, 
     assert files == {"run.json", "summary.json", "history.csv", "resources.csv", "model"} | {
         f"{name}.png" for name in ("curves", "memory", "confusion", "prediction")
     }
+    assert (outcome.artifacts / "model" / "MLmodel").exists()
     summary = json.loads((outcome.artifacts / "summary.json").read_text())
     assert summary == {key: run.data.metrics[key] for key in summary}  # the UI's columns show the final scores
     assert {"test/north/miou", "test/iou/building", "time/prepare_s", "memory/mean_pct"} < summary.keys()

@@ -37,6 +37,8 @@ class Journal:
     def open(self) -> list[Entry]:
         """Get ready to append, and return what earlier processes wrote. The caller holds the lock."""
         self.artifacts.mkdir(parents=True, exist_ok=True)
+        for leftover in self.artifacts.rglob(".*.partial"):
+            leftover.unlink()
         self._lines.touch()
         earlier = list(self._read(0))
         os.truncate(self._lines, earlier[-1][1] if earlier else 0)  # drops a line that a kill cut short

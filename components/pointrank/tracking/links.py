@@ -31,7 +31,9 @@ def runs_page(experiment_id: str) -> str:
 
 
 def compare_page(experiment_id: str, run_ids: Sequence[str]) -> str:
-    runs, experiments = (quote(json.dumps(list(ids), separators=(",", ":"))) for ids in (run_ids, [experiment_id]))
+    runs, experiments = (
+        quote(json.dumps(list(ids), separators=(",", ":"))) for ids in (run_ids[:MAX_COMPARED], [experiment_id])
+    )
     return f"#/compare-runs?runs={runs}&experiments={experiments}"
 
 
@@ -47,4 +49,4 @@ def show(experiment_id: str, run_id: str, compared: Sequence[str] = ()) -> None:
     say(f"  This run:  {root}/{run_page(experiment_id, run_id)}")
     say(f"  All runs:  {root}/{runs_page(experiment_id)}")
     if len(compared) > 1:
-        say(f"  Compare:   {root}/{compare_page(experiment_id, compared[:MAX_COMPARED])}")
+        say(f"  Compare:   {root}/{compare_page(experiment_id, compared)}")

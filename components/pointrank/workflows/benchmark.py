@@ -8,7 +8,7 @@ from pointrank.config import BenchmarkOptions
 from pointrank.console import progress, say
 from pointrank.data import Corpus, list_folds
 from pointrank.errors import InputError, PointrankError
-from pointrank.tracking import schema, store
+from pointrank.tracking import links, registry, schema, store
 from pointrank.workflows import cells, reach
 from pointrank.workflows.executors import Executor, Failed, Progress, open_executor
 
@@ -26,6 +26,8 @@ class _Entry:
 
 
 def run(options: BenchmarkOptions) -> tracking.Outcome:
+    if options.register_as:
+        registry.check_name(options.register_as)
     with open_executor(options.executor, options.device, cells.PRELOAD) as executor:
         corpus, planned = _plan(options, executor.gpu)
         for note in corpus.notes:
@@ -33,8 +35,8 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
         name = f"benchmark {corpus.name}"
         with tracking.command_run("benchmark", options, name, key=_key(options, planned, executor.gpu)) as parent:
             say(
-                f"Benchmark {parent.id}: {len(planned)} runs on {corpus.name}, {planned[0].protocol},"
-                f" on {executor.slots} {'GPU' if executor.gpu else 'CPU'}{'s' if executor.slots > 1 else ''}."
+                f"Benchmark {parent.id}: {_count(len(planned), 'run')} on {corpus.name}, {planned[0].protocol},"
+                f" on {_count(executor.slots, 'GPU') if executor.gpu else 'the CPU'}."
                 " If it is interrupted, repeat the command."
             )
             _describe(parent, options, corpus, planned)
@@ -45,8 +47,12 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
             _train(parent, executor, [entry for entry in entries if not entry.finished])
             _rank(parent, options, entries)
     say(f"Report:  {parent.outcome().artifacts / 'report.html'}")
-    tracking.links.show(parent.experiment_id, parent.id, [entry.run_id for entry in entries if entry.finished])
+    links.show(parent.experiment_id, parent.id, [entry.run_id for entry in entries if entry.finished])
     return parent.outcome()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' if number > 1 else ''}"
 
 
 def _plan(options: BenchmarkOptions, gpu: bool) -> tuple[Corpus, list[cells.Cell]]:
@@ -158,5 +164,17 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]
     run_ids = [entry.run_id for entry in entries]
     ranking = store.patiently(lambda: write_report(run_ids, options, parent.artifacts))
     parent.log_summary(ranking.metrics)
+    parent.set_tags({"benchmark.winner": ranking.winner_run_id, schema.NOTE: _guide(parent, entries)})
+    if options.register_as and ranking.winner_run_id:
+        parent.set_tags({"benchmark.registered": registry.register(ranking.winner_run_id, options.register_as)})
+    elif options.register_as:
+        say(f"The ranking has no winner, so nothing is registered as {options.register_as}.")
     if failed:
         say(f"Failed and not ranked: {', '.join(failed)}. The same command tries them again.")
+
+
+def _guide(parent: tracking.Run, entries: list[_Entry]) -> str:
+    """The parent's description in the UI, which hides its children until they are unfolded."""
+    report = f"{links.run_page(parent.experiment_id, parent.id)}/artifacts/report.html"
+    compare = links.compare_page(parent.experiment_id, [entry.run_id for entry in entries if entry.finished])
+    return f"[Read the report]({report}), or [compare the runs]({compare})."

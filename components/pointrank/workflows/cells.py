@@ -18,9 +18,12 @@ from pointrank.config import MODELS, ProtocolOptions, TrainOptions
 from pointrank.data import Corpus, load_corpus
 from pointrank.errors import InputError
 from pointrank.files import atomic
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.probes import run_probes
 from pointrank.models import find_factory
 from pointrank.models.runtime import pick_device
 from pointrank.tracking import schema
+from pointrank.tracking.pyfunc import save_pyfunc
 from pointrank.training.loop import fit
 from pointrank.training.recipe import Recipe, resolve
 from pointrank.training.resources import Row, hardware
@@ -134,9 +137,11 @@ def train(
     log.catch_up()
     summary["time/prepare_s"] = prepare_s
     if cell.probes:
-        summary |= _probe(run.artifacts / "model", cell, corpus, device)
+        classifier = Classifier.load(run.artifacts / "model", device, cell.recipe.model)
+        summary |= run_probes(classifier, corpus, cell.probes)
+    save_pyfunc(run.artifacts / "model")
     write_json(run.artifacts / "summary.json", summary)
-    _illustrate(run, corpus)
+    illustrate(run, corpus)
     run.log_summary(summary, step=cell.recipe.epochs + 1)
     return summary
 
@@ -179,15 +184,7 @@ def _describe(run: tracking.Run, cell: Cell, corpus: Corpus, device: str) -> Non
     run.log_dataset(corpus.name, corpus.digest, cell.options.data)
 
 
-def _probe(model: Path, cell: Cell, corpus: Corpus, device: str) -> Row:
-    from pointrank.inference.classifier import Classifier
-    from pointrank.inference.probes import run_probes
-
-    own = None if cell.recipe.model in MODELS else cell.recipe.model
-    return run_probes(Classifier.load(model, device, own), corpus, cell.probes)
-
-
-def _illustrate(run: tracking.Run, corpus: Corpus) -> None:
+def illustrate(run: tracking.Run, corpus: Corpus) -> None:
     # Imported late, so that the memory trace of `train` does not count them.
     from pointrank.reporting.run_figures import write_run_figures
 
