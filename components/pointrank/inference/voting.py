@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -81,15 +80,7 @@ def vote(voter: Voter, support: Support, ballots: Iterable[Ballot], bounds: Boun
 
 def cut(spec: SampleSpec, points: Points, centre: np.ndarray, bounds: Bounds, category: int) -> Sample:
     """The sample of exactly these points. It keeps their order, unless it is filled."""
-    if spec.region in ("cylinder", "block"):
-        centre = np.array([centre[0], centre[1], points.xyz[:, 2].mean()])
-    uncropped = spec if spec.region == "whole" else replace(spec, sampler="knn")
-    sample = make_sample(uncropped, points, centre, np.random.default_rng(0), bounds=bounds, category=category)
-    if (sample.rows < 0).any():
-        return sample
-    order = sample.rows.argsort()
-    fields = ("xyz", "features", "labels", "rows")
-    return replace(sample, **{name: getattr(sample, name).take(order, axis=0) for name in fields})
+    return make_sample(spec, points, centre, np.random.default_rng(0), bounds=bounds, category=category, chosen=True)
 
 
 def batches(items: Iterable[T], size: Callable[[T], int], voter: Voter) -> Iterator[list[T]]:

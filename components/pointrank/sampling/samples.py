@@ -40,15 +40,15 @@ def make_sample(
     *,
     bounds: Bounds,
     category: int = 0,
-    thinned: bool = False,
+    chosen: bool = False,
     augmentation: Augmentation = NO_AUGMENTATION,
 ) -> Sample:
     """Cut the sample at `centre`.
 
-    `bounds` are those of the whole cloud. `thinned` says that `points` have been through `thin` at `spec.cell`.
+    `bounds` are those of the whole cloud. `chosen` says that `points` are the sample's already, in its order.
     """
     centre, unit = _frame(spec, centre, bounds)
-    rows = _choose(spec, points, centre, rng, thinned, augmentation)
+    rows = np.arange(len(points)) if chosen else _choose(spec, points, centre, rng, augmentation)
     if not len(rows):
         return Sample(np.empty((0, 3), np.float32), np.empty((0, inputs.input_width(spec)), np.float32), rows, rows)
     world = points.xyz.take(rows, axis=0)
@@ -81,13 +81,12 @@ def _choose(
     points: Points,
     centre: np.ndarray,
     rng: np.random.Generator,
-    thinned: bool,
     augmentation: Augmentation,
 ) -> np.ndarray:
     rows = crop(spec, points, centre)
     if (budget := augmentation.budget(spec, len(rows), rng)) < len(rows):
         rows = rng.choice(rows, budget, replace=False)
-    if spec.cell and not thinned:
+    if spec.cell:
         rows = rows[thin(points.xyz.take(rows, axis=0) - (centre + spec.cell * rng.random(3)), spec.cell)]
     kept = min(len(rows), spec.points) * (1 - augmentation.drop * rng.random())
     return rng.permutation(rows)[: int(np.ceil(kept))]
