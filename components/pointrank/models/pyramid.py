@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ A GPU needs a fixed number, and a CPU follows it so that both compute the same. 
 MIN_CAPACITY = 64
 
 
-class Neighbours(NamedTuple):
+@dataclass(frozen=True)
+class Neighbours:
     source: ops.Clouds
     queries: ops.Clouds
     index: Tensor

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -69,6 +69,16 @@ SIZES = {
 }
 
 
+class Norms(nn.Module):
+    """One scale's batch norms, each with a ReLU, named after the step that they follow."""
+
+    def __init__(self, scales: Scales, channels: int, lift: bool) -> None:
+        super().__init__()
+        self.relate, self.pool, self.widen = (Norm(width, 0) for width in (scales.hidden, channels, scales.outputs))
+        if lift:
+            self.lift = Norm(LIFTED, 0)
+
+
 class RelationShapeConvolution(nn.Module):
     """One level. Its scales share the linear layers, and each has its own norms."""
 
@@ -80,12 +90,7 @@ class RelationShapeConvolution(nn.Module):
         self.relate = Linear(10, scales.hidden, bias=False)
         self.gate = Linear(scales.hidden, channels)
         self.widen = Linear(channels, scales.outputs, bias=False)
-        widths = {"relate": scales.hidden, "pool": channels, "widen": scales.outputs} | (
-            {"lift": LIFTED} if lift else {}
-        )
-        self.norms = nn.ModuleList(
-            nn.ModuleDict({name: Norm(width, slope=0) for name, width in widths.items()}) for _ in self.balls
-        )
+        self.norms: Any = nn.ModuleList(Norms(scales, channels, lift) for _ in self.balls)
 
     def forward(self, x: Tensor, clouds: ops.Clouds, centres: ops.Clouds) -> Tensor:
         outputs = []
@@ -96,7 +101,7 @@ class RelationShapeConvolution(nn.Module):
             outputs.append(norms.widen(self.widen(pooled), centres.mask))
         return torch.cat(outputs, 1)
 
-    def _values(self, x: Tensor, edges: Edges, norms: nn.ModuleDict) -> list[tuple[Tensor, Tensor]]:
+    def _values(self, x: Tensor, edges: Edges, norms: Norms) -> list[tuple[Tensor, Tensor]]:
         """The channels to be gated, in groups: each is a table, and every edge's row in it."""
         own = torch.arange(len(edges.rows), dtype=torch.int32, device=x.device)
         own = own if edges.mask is None else own.where(edges.mask, -1)

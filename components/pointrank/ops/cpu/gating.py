@@ -1,5 +1,7 @@
 """Peaks and sums of gated neighbours. A winner is the peak's place among its centre's edges."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from numba import prange
@@ -39,7 +41,7 @@ def _gate(
     sums: Array,
 ) -> None:
     for index in prange(len(sums) // 2):
-        chunk = np.int64(index)
+        chunk: Any = np.int64(index)
         for centre in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(start))):
             for column in range(0, gates.shape[1], LANES):
                 sign, peak, winner = load(signs, 0, column), splat(-np.inf if count[centre] else 0), splat(0)

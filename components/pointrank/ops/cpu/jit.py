@@ -23,21 +23,22 @@ ONLY_PRANGE = dict.fromkeys(
     ["comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"], False
 )
 
+_njit: Any = numba.njit  # its annotations lack some of its options
 _pool = threading.Lock()
 """Where Numba has no OpenMP, as on macOS, its own pool ends the process if two threads use it at once."""
 
 
 def serial(function: Callable[..., Any]) -> Any:
     """Compile a function that kernels call."""
-    return numba.njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    return _njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
 
 
 def kernel(function: Any) -> Callable[..., Any]:
     """Compile a function whose `prange` runs on torch's number of threads. It takes contiguous tensors or arrays."""
     twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ += "_alone"  # Numba's cache tells functions apart by name, not by their options
-    alone = numba.njit(**OPTIONS, fastmath=REORDER)(twin)
-    pooled = numba.njit(**OPTIONS, fastmath=REORDER, parallel=dict(ONLY_PRANGE))(function)
+    alone = _njit(**OPTIONS, fastmath=REORDER)(twin)
+    pooled = _njit(**OPTIONS, fastmath=REORDER, parallel=dict(ONLY_PRANGE))(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -46,7 +47,7 @@ def kernel(function: Any) -> Callable[..., Any]:
             return alone(*arrays)
         with _pool:
             threads = torch.get_num_threads()
-            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
             if torch.get_num_threads() != threads:  # the two share OpenMP, whose count Numba sets when it starts
                 torch.set_num_threads(threads)
             return pooled(*arrays)
@@ -55,6 +56,6 @@ def kernel(function: Any) -> Callable[..., Any]:
 
 
 @serial
-def share(part: int, parts: int, size: int) -> tuple[int, int]:
+def share(part: int, parts: int, size: int) -> tuple[Any, Any]:
     """The bounds of one thread's part of `size` things."""
     return size * numba.int64(part) // parts, size * (numba.int64(part) + 1) // parts

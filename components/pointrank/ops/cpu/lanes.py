@@ -9,10 +9,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
+
+intrinsic: Any = extending.intrinsic  # its own annotations count the typing context as an argument of each call
 
 _INT = ir.IntType(32)
 _BITS = ir.IntType(LANES)

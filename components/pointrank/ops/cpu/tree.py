@@ -4,7 +4,7 @@ A node is a range of leaves and is halved at its middle, so the tree needs no po
 last is full. The leaves of a cloud of queries are the compact groups that are searched for together.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import prange
@@ -44,7 +44,7 @@ def node(low: int, high: int) -> int:
 
 
 @serial
-def _select(keys: Array, begin: int, end: int, middle: int) -> None:
+def _select(keys: Array, begin: Any, end: Any, middle: int) -> None:
     """Move the smallest of keys[begin:end] before `middle`: quickselect, with a partition that does not branch."""
     while begin < middle < end:
         a, b, c = keys[begin], keys[(begin + end) // 2], keys[end - 1]

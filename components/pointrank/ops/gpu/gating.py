@@ -1,5 +1,8 @@
 """Peaks and sums of gated neighbours. A winner is the peak's place among its centre's edges."""
 
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
 import torch
 import triton
 import triton.language as tl

@@ -1,5 +1,8 @@
 """Weighted sums over neighbours, each with its transpose, which adds atomically in float32."""
 
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
 import torch
 import triton
 import triton.language as tl

@@ -1,5 +1,8 @@
 """The maximum over neighbours."""
 
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
 import torch
 import triton
 import triton.language as tl

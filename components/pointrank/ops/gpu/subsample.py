@@ -1,5 +1,8 @@
 """Farthest points, a cloud to a program: a small cloud stays in registers, a large one is revisited run by run."""
 
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
 import torch
 import triton
 import triton.language as tl
