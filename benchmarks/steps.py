@@ -75,7 +75,8 @@ def main(arguments: list[str] | None = None) -> None:
         parser.error("--peers-program needs --peers-folder")
 
     device = pick_device()
-    peak, rows = peak_flops(device), []
+    peak = peak_flops(device)
+    rows: list[Row] = []
     for name in options.models:
         print(f"Timing {name}", file=sys.stderr)
         if options.peers_folder:

@@ -6,7 +6,7 @@ from torch import nn
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.models.blocks import Dense, Joined
+from pointrank.models.blocks import Dense, Joined, Norm
 from pointrank.models.decoder import PartHead
 from tests.models.examples import SHAPE
 
@@ -65,6 +65,18 @@ def test_multiplying_before_spreading_equals_joining_first(clouds, own):
     found = dense(rows, clouds.mask, Joined(context, lambda vectors: ops.broadcast(vectors, clouds)))
     expected = layers(torch.cat([real(rows, clouds), context.repeat_interleave(torch.tensor(COUNTS), 0)], 1))
     assert_same(real(found, clouds), expected, context, dense, layers)
+
+
+def test_a_table_of_the_wrong_size_is_refused(clouds):
+    rows = clouds.pack(torch.randn(3, 20, 4))
+    for mistake in (
+        lambda: Dense(5, 8, 0.2)(rows, clouds.mask),
+        lambda: Dense(4, 8, 0.2)(clouds.unpack(rows), clouds.mask),
+        lambda: Dense(4, 8, 0.2).max(rows[1:], clouds),
+        lambda: Norm(3, 0.2)(rows, clouds.mask),
+    ):
+        with pytest.raises(ValueError, match="Expected a table of"):
+            mistake()
 
 
 def test_the_part_head_selects_each_categorys_own_group(clouds):

@@ -128,8 +128,19 @@ def test_survives_a_cloud_of_one_repeated_point(name):
 
 @every_model
 def test_a_seed_fixes_training_bit_for_bit(name):
-    first, second = (trained(name, SCENE).state_dict() for _ in range(2))
-    assert all(torch.equal(first[key], second[key]) for key in first)
+    torch.testing.assert_close(trained(name, SCENE).state_dict(), trained(name, SCENE).state_dict(), atol=0, rtol=0)
+
+
+@every_model
+def test_the_number_of_threads_does_not_change_the_gradients(name):
+    network, before, results = trained(name, SCENE), torch.get_num_threads(), []
+    try:
+        for threads in 1, 3:
+            torch.set_num_threads(threads)
+            results.append(gradients(network, example(SCENE))[1].values())
+    finally:
+        torch.set_num_threads(before)
+    assert relative_error(*results) < 1e-3
 
 
 @every_model

@@ -10,8 +10,15 @@ from pointrank.ops.backend import kernels, path_for
 from pointrank.ops.clouds import Clouds
 
 
+def require_shape(x: Tensor, rows: int, channels: int) -> None:
+    """The kernels do not check bounds, so a layer of the wrong size must be stopped before it reaches them."""
+    if x.shape != (rows, channels):
+        raise ValueError(f"Expected a table of {rows} rows and {channels} channels, not one of shape {list(x.shape)}.")
+
+
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
     """[R, O]: `x` [R, I] times the transpose of `weight` [O, I], plus `bias`, through a leaky ReLU of this slope."""
+    require_shape(x, len(x), weight.shape[1])
     if path_for(x) != "numba":
         y = functional.linear(x, weight, bias)
     elif torch.is_grad_enabled():
@@ -26,6 +33,7 @@ def linear_max(x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
 
     The product itself is not kept for the backward pass.
     """
+    require_shape(x, len(groups.xyz), weight.shape[1])
     if path_for(x) == "numba":
         return _PackedMax.apply(x.contiguous(), weight, groups)
     return _PaddedMax.apply(x, weight.to(x.dtype), groups)

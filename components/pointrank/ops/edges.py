@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pointrank.ops.backend import kernels, path_for
+from pointrank.ops.backend import kernels, path_for, require_rows
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.dense import linear
+from pointrank.ops.dense import linear, require_shape
 from pointrank.ops.pooling import gather
 
 
@@ -27,6 +27,8 @@ class Edges(Clouds):
     def from_search(cls, source: Clouds, centres: Clouds, index: Tensor, unit: float) -> "Edges":
         """From a search's `index` [Q, K]. Distances and offsets are in multiples of `unit`."""
         width, path = index.shape[1], path_for(index)
+        require_shape(index, len(centres.xyz), width)
+        require_rows(index, source.xyz)
         found = index >= 0
         count = found.sum(1, dtype=torch.int32)
         if path == "numba":
@@ -47,8 +49,10 @@ def attentive_pool(features: Tensor, code: Tensor, weight: Tensor, edges: Edges)
     Each channel has its own weights: a softmax over the edges of the joined row times `weight` [2H, 2H].
     The centres are the P points themselves.
     """
+    half = len(weight) // 2
+    require_shape(features, len(edges.start), half)
+    require_shape(code, len(edges.rows), half)
     if path_for(code) != "plain":
-        half = code.shape[1]
         of_code, of_features = weight.split(half, 1)
         values, scores = functional.pad(features, (half, 0)), linear(features, of_features)
         return _Attention.apply(values, scores, code.contiguous(), of_code.to(code.dtype).contiguous(), edges)

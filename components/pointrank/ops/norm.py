@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from pointrank.ops.backend import kernels, path_for
+from pointrank.ops.dense import require_shape
 
 MOMENTUM = 0.1
 EPSILON = 1e-5
@@ -29,6 +30,7 @@ class Statistics(Protocol):
 
 def batch_norm(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> Tensor:
     """Normalise and activate `x` [R, C]. Rows outside `mask` [R] count for nothing and come out as zero."""
+    require_shape(x, len(x if mask is None else mask), len(norm.weight))
     if path_for(x) != "plain" and len(x):
         return _Fused.apply(x.contiguous(), norm.weight, norm.bias, mask, norm, slope)
     rows = x.float() if mask is None else x.float().where(mask[:, None], 0)

@@ -1,5 +1,7 @@
 """One training or evaluation step: forward pass, loss, backward pass and optimiser, with no host sync."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -31,6 +33,7 @@ class AdamW:
     def step(self) -> None:
         """Apply the gradients."""
         steps = self.state["steps"].add_(1)
+        rate: Any = 0.0 if steps.is_meta else self.rate  # the meta device lacks the form that takes a tensor
         gradients = {name: value.grad for name, value in self.parameters.items() if value.grad is not None}
         for decays in (True, False):
             if names := [name for name, gradient in gradients.items() if (gradient.ndim > 1) == decays]:
@@ -41,7 +44,7 @@ class AdamW:
                     [self.state[f"square.{name}"] for name in names],
                     [],
                     [steps] * len(names),
-                    lr=0.0 if steps.is_meta else self.rate,  # the meta device lacks the form that takes a tensor
+                    lr=rate,
                     beta1=0.9,
                     beta2=0.999,
                     weight_decay=self.weight_decay if decays else 0.0,

@@ -7,12 +7,11 @@ import numpy as np
 import torch
 from llvmlite import ir
 from numba import prange
-from numba.extending import intrinsic
 from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, load, maximum, rint, splat, store
+from pointrank.ops.cpu.lanes import LANES, intrinsic, load, maximum, rint, splat, store
 from pointrank.ops.cpu.product import DEPTH, multiply, new_panels
 from pointrank.ops.edges import Edges
 
@@ -41,7 +40,7 @@ def _relate(
         edge = np.uintp(start[centre])
         for k in range(index.shape[1]):
             if index[centre, k] < 0:
-                break
+                continue
             row = rows[edge] = np.uint32(index[centre, k])
             u, v, w = source[row, 0], source[row, 1], source[row, 2]
             a, b, c = (u - x) * per_unit, (v - y) * per_unit, (w - z) * per_unit

@@ -10,12 +10,11 @@ import numpy as np
 import torch
 from numba import prange
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic
 from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import OPTIONS, kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, LanesType, load, maximum, splat, store, where
+from pointrank.ops.cpu.lanes import LANES, LanesType, intrinsic, load, maximum, splat, store, where
 
 TILE = 6
 PAIRED = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
@@ -137,7 +136,7 @@ def _write(out: Array, rows: Any, column: int, sums: Any, slope: float) -> None:
         store(out, rows[i], column, maximum(sums[i] * slope, sums[i]))
 
 
-@numba.njit(**OPTIONS, no_cpython_wrapper=True)
+@numba.njit(**OPTIONS, no_cpython_wrapper=True)  # type: ignore[call-overload]  # too long to inline, unlike `serial`
 def multiply(
     a: Array, steps: Any, b: Array, columns: Any, start: Array, slope: float, panel: Array, out: Array
 ) -> None:

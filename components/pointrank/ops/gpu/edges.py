@@ -1,5 +1,8 @@
 """Edges and attentive pooling in Triton. The backward pass makes the scores again instead of keeping them."""
 
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
 import torch
 import triton
 import triton.language as tl
@@ -61,7 +64,7 @@ def _plan(out: Tensor, edges: Edges) -> tuple[tuple[int, int], dict[str, int]]:
     return grid, {"WIDTH": out.shape[1], "K": edges.width, "CENTRES": centres, "SLOTS": slots, "COLUMNS": columns}
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["edges"])
 def _relate(source, centres, index, relation, edges, k, unit, EDGES: tl.constexpr):
     edge = tl.program_id(0).to(tl.int64) * EDGES + tl.arange(0, EDGES)[:, None]
     column = tl.arange(0, 16)[None, :]
@@ -98,7 +101,7 @@ def _softmax(values, scores, code, held, edge, column, row, real, width):
     return share / tl.maximum(tl.sum(share, 1, keep_dims=True), 1.0), value
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["centres"])
 def _attend(
     values, scores, code, held, rows, out, centres, WIDTH: tl.constexpr,
     K: tl.constexpr, CENTRES: tl.constexpr, SLOTS: tl.constexpr, COLUMNS: tl.constexpr,
@@ -109,7 +112,7 @@ def _attend(
     tl.store(out + centre * WIDTH + column, pooled, (centre < centres) & (column < WIDTH))
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["centres"])
 def _attend_backward(
     values, scores, code, held, rows, gradient, to_values, to_scores, to_code, to_held, centres, WIDTH: tl.constexpr,
     K: tl.constexpr, CENTRES: tl.constexpr, SLOTS: tl.constexpr, COLUMNS: tl.constexpr,

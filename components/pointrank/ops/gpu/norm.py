@@ -1,5 +1,8 @@
 """Batch norm with its leaky ReLU in Triton. Each direction sums blocks of rows, adds those up, and applies them."""
 
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
 import torch
 import triton
 import triton.language as tl
@@ -8,7 +11,7 @@ from torch import Tensor
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.norm import EPSILON, FLAT, MOMENTUM, Statistics
 
-TILE = 4096
+TILE = 2048
 """The values that a program holds at once."""
 STEPS = 4
 """The tiles that a program adds up."""
@@ -99,7 +102,7 @@ def _store_sum(parts, line, values, channels, COLUMNS: tl.constexpr):
     tl.store(parts + line * channels + column, tl.sum(values, 0), column < channels)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["rows"])
 def _measure(x, mask, parts, rows, channels, STEPS: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
     origin = _line(x, 0, channels, COLUMNS)  # sums about a typical value keep the variance exact
     count = tl.zeros((ROWS, COLUMNS), tl.float32)
@@ -148,14 +151,14 @@ def _normalise(x, table, offsets, real, channels, COLUMNS: tl.constexpr):
     return centred * _line(table, 1, channels, COLUMNS), value
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["rows"])
 def _apply(x, mask, table, y, rows, channels, slope, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
     offsets, inside, real = _locate(mask, tl.program_id(0), rows, channels, ROWS, COLUMNS)
     _, value = _normalise(x, table, offsets, real, channels, COLUMNS)
     tl.store(y + offsets, tl.where(real, tl.where(value > 0, value, value * slope), 0.0), inside)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["rows"])
 def _measure_backward(
     x,
     mask,
@@ -181,7 +184,7 @@ def _measure_backward(
     _store_sum(parts, 2 * tl.program_id(0) + 1, weighted, channels, COLUMNS)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["rows"])
 def _apply_backward(
     x, mask, table, gradient, sums, to_x, rows, channels, slope, ROWS: tl.constexpr, COLUMNS: tl.constexpr
 ):
