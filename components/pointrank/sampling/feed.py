@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
+from pointrank import ops
 from pointrank.batch import Batch
 from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.crops import read_around
@@ -50,7 +51,7 @@ def feed(
         batch = collate([sample for sample, _ in cuts], spec)
         return [(batch.pinned() if pin else batch, [draw for _, draw in cuts])]
 
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="sampling")
+    pool = ThreadPoolExecutor(threads, "sampling", initializer=ops.use_one_thread)
     pending: deque[Future[list[Fed]]] = deque()
     try:
         for start in range(0, len(draws), batch_size):

@@ -59,7 +59,7 @@ class Epochs:
     def warm_up(self) -> None:
         """Compile every kernel on a real batch, and leave the network and the optimiser as they were."""
         before = self._stepper.state()
-        for batch, _ in self._training_batches(epoch=0, steps=1):
+        for batch, _ in self.training_batches(epoch=0, steps=1):
             self._stepper.train(batch.to(self._device), 0.0)
             self._stepper.evaluate(batch.to(self._device))[0].item()
         self._stepper.restore(before)
@@ -76,14 +76,14 @@ class Epochs:
             advance(1)
             return result
 
-        with closing(self._training_batches(epoch, len(rates))) as batches:
+        with closing(self.training_batches(epoch, len(rates))) as batches:
             scores = self._score("train", batches, step)
         return scores, statistics.median(start.elapsed_time(end) for start, end in timers)
 
     def evaluate(self, split: str) -> Row:
-        return self._score(split, self._fixed_batches(split), self._stepper.evaluate)
+        return self._score(split, self.fixed_batches(split), self._stepper.evaluate)
 
-    def _training_batches(self, epoch: int, steps: int) -> Generator[Fed]:
+    def training_batches(self, epoch: int, steps: int) -> Generator[Fed]:
         recipe, protocol, split = self._recipe, self._recipe.protocol, self._corpus.split("train")
         rng, count = np.random.default_rng([recipe.seed, epoch]), steps * protocol.batch_size
         if recipe.sample.region == "whole":
@@ -92,7 +92,7 @@ class Epochs:
             draws = random_draws(split, count, rng, protocol.balance)
         return self._feed(draws, seed=(recipe.seed, epoch, 1), augmentation=protocol.augmentation)
 
-    def _fixed_batches(self, split: str) -> Iterable[Fed]:
+    def fixed_batches(self, split: str) -> Iterable[Fed]:
         if split not in self._kept:
             draws = fixed_draws(self._corpus.split(split), self._recipe.sample, self._recipe.protocol.scored_samples)
             if len(draws) * self._recipe.sample.points > MAX_KEPT_POINTS:

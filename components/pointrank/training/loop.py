@@ -52,7 +52,7 @@ def fit(
         where, state, artifacts = pick_device(device), StateFolder(folder / "state"), folder / "artifacts"
         torch.manual_seed(recipe.seed)
         network = build_model(recipe.model, recipe.spec).to(where)
-        stepper = _stepper(network, corpus, recipe, where)
+        stepper = make_stepper(network, corpus, recipe, where)
         epochs = Epochs(corpus, recipe, stepper, where)
         progress, tensors = state.load()
         if tensors:
@@ -86,7 +86,7 @@ def fit(
         return summary
 
 
-def _stepper(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device) -> Stepper:
+def make_stepper(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device) -> Stepper:
     protocol = recipe.protocol
     weights = torch.from_numpy(class_weights(corpus.split("train"), protocol.weight_power)).float()
     return Stepper(
