@@ -15,6 +15,12 @@ from pointrank.errors import InputError
 from pointrank.limits import MAX_CONFIG_BYTES, MAX_CONFIG_DEPTH, MAX_CONFIG_VALUES, MAX_TABLE_BYTES
 
 TITLE_ROWS = 50
+YAML_ADVICE = {  # by the words of PyYAML's message
+    "'\\t'": "Indent with spaces, not tabs.",
+    "scanning an alias": "Put single quotes around a path that starts with *.",
+    "escape": "Put single quotes around a path that has backslashes.",
+    "mapping values": "Check the indentation, and that each colon here and above has a plain space after it.",
+}
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
@@ -92,10 +98,8 @@ def parse_yaml(text: str | bytes, where: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        advice = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
-        if "alias" in f"{error.context} {error.problem}" or "escape" in str(error.problem):
-            advice = " Put single quotes around a path that starts with * or has backslashes."
-        raise InputError(f"{where}{line} is not valid: {error.problem}.{advice}") from None
+        advice = next((text for sign, text in YAML_ADVICE.items() if sign in f"{error.context} {error.problem}"), "")
+        raise InputError(f"{where}{line} is not valid: {error.problem}. {advice}".rstrip()) from None
     except yaml.YAMLError:
         raise InputError(f"{where} is not readable text. Save it as UTF-8.") from None
     except (ValueError, LookupError, AttributeError, TypeError) as error:  # a value that does not fit its !!tag

@@ -97,7 +97,7 @@ def test_a_full_disk_is_named_and_leaves_nothing_behind(root, tile, monkeypatch)
         out.write(b"half")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with monkeypatch.context() as patch, pytest.raises(PointrankError, match="No space left.*POINTRANK_CACHE"):
+    with monkeypatch.context() as patch, pytest.raises(PointrankError, match=r"No space left.*POINTRANK_CACHE"):
         patch.setattr(cache, "write_block", fill)
         whole(tile)
     assert {path.suffix for path in root.rglob("*") if path.is_file()} <= {".lock"}
@@ -106,7 +106,7 @@ def test_a_full_disk_is_named_and_leaves_nothing_behind(root, tile, monkeypatch)
 
 def test_a_cache_that_is_no_folder_is_named(root, tile):
     root.write_text("a file")
-    with pytest.raises(PointrankError, match="cannot be written.*POINTRANK_CACHE"):
+    with pytest.raises(PointrankError, match=r"cannot be written.*POINTRANK_CACHE"):
         whole(tile)
 
 

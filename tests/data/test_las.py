@@ -1,5 +1,7 @@
 import struct
 
+import laspy
+import lazrs
 import numpy as np
 import pyproj
 import pytest
@@ -127,4 +129,24 @@ def test_a_laz_chunk_table_that_claims_too_much_is_refused(tmp_path):
     struct.pack_into("<I", data, table + 4, 2**32 - 1)
     path.write_bytes(data)
     with pytest.raises(InputError, match="more compressed chunks"):
+        read_file(path)
+
+
+def test_a_laz_layer_that_claims_too_much_is_refused(tmp_path):
+    path = write_las(tmp_path / "a.laz", *scatter(), point_format=6)
+    data = bytearray(path.read_bytes())
+    [points_at] = struct.unpack_from("<I", data, 96)
+    struct.pack_into("<I", data, points_at + 8 + 30 + 4, 2**32 - 1)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="claims more bytes"):
+        read_file(path)
+
+
+def test_a_laz_chunk_that_claims_too_much_is_refused(tmp_path):
+    path = write_las(tmp_path / "a.laz", *scatter(), version="1.2", point_format=3)
+    with path.open("r+b") as file:
+        header = laspy.LasHeader.read_from(file)
+        file.seek(int.from_bytes(file.read(8), "little"))
+        lazrs.write_chunk_table(file, [(50_000, 2**32 - 9)], lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data))
+    with pytest.raises(InputError, match="cut off"):
         read_file(path)

@@ -12,6 +12,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -145,10 +146,10 @@ def _chunks(source: Source, findings: Findings) -> Iterator[Chunk]:
         for chunk in read_chunks(Path(part.path), source.reading, found):
             rows = int(chunk.index.max(initial=rows - 1)) + 1
             if part.code is not None:
-                chunk = chunk._replace(codes=np.full(len(chunk.index), part.code))
+                chunk = replace(chunk, codes=np.full(len(chunk.index), part.code))
             elif labels is not None:
-                chunk = chunk._replace(codes=labels.take(chunk.index, mode="clip"))
-            yield chunk._replace(index=chunk.index + start)
+                chunk = replace(chunk, codes=labels.take(chunk.index, mode="clip"))
+            yield replace(chunk, index=chunk.index + start)
         if labels is not None and (len(labels) < rows or (len(labels) > rows and not found.notes)):
             raise InputError(
                 f"{part.label_file} has {len(labels):,} labels for the {rows:,} points of {part.path}. "

@@ -23,7 +23,8 @@ class Reading(NamedTuple):
     """Which cloud to read, from an HDF5 file that holds a stack of them."""
 
 
-class Chunk(NamedTuple):
+@dataclass(frozen=True)
+class Chunk:
     """Some of a file's points, in the file's order."""
 
     xyz: np.ndarray

@@ -64,7 +64,7 @@ def _dataset(name: str, entry: Any, base: Path, where: str) -> Plan:
         in_file = isinstance(labels, str) and labels.lower().endswith((".yaml", ".yml"))
         dataset.label_maps = (parse_labels(str(base / labels) if in_file else labels, f"{where}, labels"),)
     if "sensor" in entries:
-        dataset.sensor = str(entries["sensor"]).strip().lower()
+        dataset.sensor = name_key(str(entries["sensor"]))
     if "use" in entries:
         split = choose(str(entries["use"]), SPLITS, f"{where}: unknown use")
         groups = [*dataset.splits.values(), *dataset.folds.values()]

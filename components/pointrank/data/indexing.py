@@ -39,7 +39,8 @@ class _Spool:
         self.highest: dict[str, float] = {}  # of each attribute that every chunk has
         self.hashes: dict[str, hashlib._Hash] = defaultdict(hashlib.sha256)
         self.unusable = 0
-        self.sample, self.stride = np.empty(0), 1  # every stride-th record
+        self.sample: np.ndarray = np.empty(0)  # every stride-th record
+        self.stride = 1
 
     def add(self, chunk: Chunk) -> None:
         if not self.dtype.names:
@@ -92,7 +93,7 @@ def write_block(
     name: str, chunks: Iterable[Chunk], out: IO[bytes], findings: Findings, scratch: Path | None = None
 ) -> Block:
     """Append the points to `out` as a block. Points without a usable position are left out; there may be none."""
-    with SpooledTemporaryFile(SPOOL_IN_MEMORY_BYTES, dir=scratch) as file:
+    with SpooledTemporaryFile(SPOOL_IN_MEMORY_BYTES, dir=str(scratch) if scratch else None) as file:
         spool = _Spool(file)
         for chunk in chunks:
             spool.add(chunk)
@@ -166,7 +167,9 @@ def _choose_lattice(spool: _Spool, core_sides: np.ndarray) -> Lattice:
     size, extent = spool.edges[-1], float(core_sides.max()) or 1.0
     wanted = min(max(size / POINTS_PER_CELL, min(size / 4, FEWEST_CELLS)), MOST_CELLS)
     visible = min(wanted, max(len(xy) / 8, FEWEST_CELLS))  # more cells than this would look empty in the sample
-    lattice = Lattice(*spool.lower[:2].tolist(), side=extent / visible**0.5, axis=int(core_sides.argmax()))
+    lattice = Lattice(
+        float(spool.lower[0]), float(spool.lower[1]), side=extent / visible**0.5, axis=int(core_sides.argmax())
+    )
     for _ in range(6):
         ratio = len(np.unique(lattice.keys(xy))) / visible
         if ratio > 0.7:
@@ -178,7 +181,8 @@ def _choose_lattice(spool: _Spool, core_sides: np.ndarray) -> Lattice:
 
 def _sort_chunks(spool: _Spool, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
     """Sort each chunk by cell, in place. Returns the keys of the occupied cells and their point counts."""
-    keys, counts = np.empty(0, np.int64), np.empty(0)
+    keys = np.empty(0, np.int64)
+    counts: np.ndarray = np.empty(0)
     for start, stop in pairwise(spool.edges):
         records = spool.read(start, stop)
         chunk_keys = lattice.keys(records["xyz"])

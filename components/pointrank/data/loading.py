@@ -1,9 +1,11 @@
 """From the `data` option to a corpus."""
 
+import gc
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +29,19 @@ SHAPES_PER_ENTRY = 1024
 Labels = str | Mapping[str, Any] | None
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """ShapeNet makes half a million small objects, and looking for cycles among them would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def load_corpus(
     data: str | os.PathLike[str],
     labels: Labels = None,

@@ -88,12 +88,13 @@ def _no_labels(what: str, clouds: list[Cloud]) -> str:
             f"which are {listed([str(code) for code in codes], 20)}. If those are labels, map them with --labels "
             f"or in the collection, as in '{{ground: {codes[0]}}}'."
         )
-    return f"{what} has no labelled points: there is no field named label, class or classification in {files}."
+    return f"{what} has no labelled points: no field named label, class or classification is filled in {files}."
 
 
 def _distinct(dataset: str, split: str, clouds: list[Cloud], homes: dict[str, _Home], plan: Plan) -> list[Cloud]:
     """The clouds whose points are not yet in `homes`. ShapeNet repeats shapes, so there a repeat is no mistake."""
-    kept, repeated = [], []
+    kept: list[Cloud] = []
+    repeated: list[Cloud] = []
     for cloud in clouds:
         home = homes.setdefault(cloud.fingerprint, _Home(dataset, split, cloud))
         if home.split != split and plan.scene != "shapes":

@@ -103,7 +103,7 @@ H3D = Layout(
     one_root=False,
 )
 
-SENSATURBAN_HELD_BACK = {
+SENSATURBAN_HELD_BACK: dict[str, dict[str, tuple[int, ...]]] = {
     "val": {"birmingham": (1, 5), "cambridge": (7, 10)},
     "test": {"birmingham": (2, 8), "cambridge": (15, 16, 22, 27)},
 }

@@ -5,6 +5,7 @@ Each format's module has `read(path, reading, findings)`. It yields the `Units` 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def read_chunks(path: Path, reading: Reading, findings: Findings) -> Iterator[Ch
             elif isinstance(piece, Mesh):
                 yield from piece._replace(xyz=to_metres(piece.xyz)).sample(path, findings)
             else:
-                yield piece._replace(xyz=to_metres(piece.xyz))
+                yield replace(piece, xyz=to_metres(piece.xyz))
     except InputError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

@@ -1,7 +1,7 @@
 """LAS, LAZ and COPC."""
 
-import math
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,28 +16,30 @@ from pointrank.data.readers.units import Units
 from pointrank.errors import InputError
 
 CHUNK_BYTES = 2**26
+LAYERS = {6: 9, 7: 10, 8: 11, 9: 10, 10: 12}  # in a LAZ chunk, by point format
 RECORD_HEADER_BYTES, SMALLEST_POINT_BYTES = 54, 20
 
 
 def open_las(path: Path) -> laspy.LasReader:
     """A reader for a file that is as long as its header says."""
+    size, backend = path.stat().st_size, None
     with path.open("rb") as file:
-        _check_tables(file, path.stat().st_size)
-    reader = laspy.open(path)
-    header = reader.header
-    end = min(path.stat().st_size, header.start_of_first_evlr if header.number_of_evlrs else math.inf)
-    room = (end - header.offset_to_point_data) // header.point_format.size
+        _check_tables(file, size)
+        file.seek(0)
+        header = laspy.LasHeader.read_from(file)
+        if header.are_points_compressed and header.point_count:
+            packing = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
+            _check_chunks(file, size, header, packing)
+            if not packing.uses_variable_size_chunks() and packing.chunk_size() * packing.item_size() > CHUNK_BYTES:
+                backend = laspy.LazBackend.Lazrs  # the parallel one sets memory aside for a whole LAZ chunk
+    end = header.start_of_first_evlr if header.number_of_evlrs else size
+    room = max(end - header.offset_to_point_data, 0) // header.point_format.size
     if not header.are_points_compressed and room < header.point_count:
-        reader.close()
         raise InputError(
-            f"{path} is cut off: its header claims {header.point_count:,} points, but it holds {max(room, 0):,}. "
+            f"{path} is cut off: its header claims {header.point_count:,} points, but it holds {room:,}. "
             "Download or export it again."
         )
-    for record in header.vlrs.get("LasZipVlr"):
-        packing = lazrs.LazVlr(record.record_data)
-        if not packing.uses_variable_size_chunks() and packing.chunk_size() * packing.item_size() > CHUNK_BYTES:
-            reader.laz_backend = laspy.LazBackend.Lazrs  # the parallel one sets memory aside for a whole LAZ chunk
-    return reader
+    return laspy.open(path, laz_backend=backend)
 
 
 def _check_tables(file: BinaryIO, size: int) -> None:
@@ -59,6 +61,18 @@ def _check_tables(file: BinaryIO, size: int) -> None:
         table_at = number(size - 8, 8) if table_at == 2**64 - 1 else table_at  # where a stream's writer puts it
         if number(table_at + 4, 4) * SMALLEST_POINT_BYTES > size:
             raise EOFError("it claims more compressed chunks than it holds")
+
+
+def _check_chunks(file: BinaryIO, size: int, header: laspy.LasHeader, packing: lazrs.LazVlr) -> None:
+    """lazrs also trusts a chunk's length and, in LAZ 1.4, the layer sizes that follow its first point and count."""
+    layers = LAYERS[header.point_format.id] + header.point_format.num_extra_bytes if header.point_format.id >= 6 else 0
+    start = file.seek(header.offset_to_point_data) + 8
+    with suppress(lazrs.LazrsError):  # without a table, the chunks are read one after another
+        for points, length in lazrs.read_chunk_table(file, packing):
+            file.seek(start + packing.item_size() + 4)
+            start += length
+            if start > size or (points and length and np.frombuffer(file.read(4 * layers), "<u4").sum() > length):
+                raise ValueError("a compressed chunk claims more bytes than it holds")
 
 
 def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | Chunk]:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -80,7 +81,7 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | M
         row_format = RowFormat(None, ".", len(names), {field: names.index(name) for field, name in fields.items()})
         with io.TextIOWrapper(file, "ascii", "replace") as text:
             for chunk in read_rows(path, _first_lines(path, text, element.count), row_format, findings, header.lines):
-                yield chunk._replace(index=chunk.index - header.lines)
+                yield replace(chunk, index=chunk.index - header.lines)
 
 
 def _header_lines(path: Path) -> tuple[list[bytes], int]:
