@@ -71,7 +71,7 @@ def write_scores(path: Path, benchmarks: int) -> None:
 
 
 def jobs(folder: Path, size: float) -> dict[str, dict[str, Any]]:
-    """The options of each command, on new files: nothing is cached or finished yet. Each job uses the last's results."""
+    """The options of each command, in order, on new files: nothing is cached or finished yet."""
     data, model = write_demo("demo", folder / "data", size), folder / "trained/model"
     write_scores(folder / "scores.csv", max(1, round(size)))
     budget = {"data": data, "preset": "quick", "epochs": 2, "steps": round(10 * size)}

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
 from pointrank import ops
+from pointrank.compiled import njit
 from pointrank.data import Points
 from pointrank.sampling import thin
 
@@ -31,7 +31,7 @@ def thin_and_shuffle(points: Points, voxel: float, limit: int | None = None) -> 
     return points.take(rows[_scramble(points.xyz, rows, voxel).argsort()[:limit]])
 
 
-@numba.njit(cache=True, nogil=True)
+@njit()
 def _scramble(xyz: np.ndarray, rows: np.ndarray, voxel: float) -> np.ndarray:
     keys = np.empty(len(rows), np.uint64)
     for place, row in enumerate(rows):
@@ -67,7 +67,7 @@ class Support:
         return _blend(xyz, known, votes.take(voted, axis=0), ops.nearest(known, xyz, NEIGHBOURS), self._voxel / 10)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@njit()
 def _blend(xyz: np.ndarray, known: np.ndarray, votes: np.ndarray, nearest: np.ndarray, softening: float) -> np.ndarray:
     """Votes keep their weight, so a neighbour that was seen only from the rim of a sample counts for little."""
     blended = np.empty((len(xyz), votes.shape[1]), np.float32)

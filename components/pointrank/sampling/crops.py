@@ -3,9 +3,9 @@
 import math
 from functools import partial
 
-import numba
 import numpy as np
 
+from pointrank.compiled import njit
 from pointrank.data import Cloud, Points
 from pointrank.sampling.spec import SampleSpec
 
@@ -40,7 +40,7 @@ def crop(spec: SampleSpec, points: Points, centre: np.ndarray) -> np.ndarray:
     return _within(points.xyz, centre, spec.radius + ROUNDING, spec.region == "block", float(spec.region == "sphere"))
 
 
-@numba.njit(cache=True, nogil=True)
+@njit()
 def _within(xyz: np.ndarray, centre: np.ndarray, radius: float, square: bool, vertical: float) -> np.ndarray:
     rows, found = np.empty(len(xyz) + 1, np.int64), 0
     for row in range(len(xyz)):
@@ -50,7 +50,7 @@ def _within(xyz: np.ndarray, centre: np.ndarray, radius: float, square: bool, ve
     return rows[:found]
 
 
-@numba.njit(cache=True, nogil=True)
+@njit()
 def thin(xyz: np.ndarray, cell: float) -> np.ndarray:
     """The row of the point nearest the middle of each occupied voxel, on a grid with a corner at the origin."""
     bits = 4

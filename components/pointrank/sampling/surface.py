@@ -2,10 +2,10 @@
 
 import math
 
-import numba
 import numpy as np
 
 from pointrank import ops
+from pointrank.compiled import njit
 
 NEIGHBOURS = 10
 WIDTH = 4
@@ -19,7 +19,7 @@ def surface(xyz: np.ndarray, spacing: float) -> np.ndarray:
     return np.stack(channels, axis=1)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@njit()
 def _fit_planes(xyz: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """[4, n]: the least standard deviation, |z| of its direction, the greatest one, and the point's offset along it."""
     planes, share = np.empty((WIDTH, len(xyz)), np.float32), 1 / neighbours.shape[1]

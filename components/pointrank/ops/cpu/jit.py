@@ -1,7 +1,4 @@
-"""How kernels are compiled and called.
-
-Numba's cache notices edits to a kernel's own file alone: after an edit here or in lanes.py, delete __pycache__.
-"""
+"""How kernels are compiled and called."""
 
 import functools
 import threading
@@ -13,9 +10,10 @@ import numba
 import torch
 from torch import Tensor
 
+from pointrank.compiled import njit
 from pointrank.ops.backend import uses_one_thread
 
-OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+OPTIONS = {"no_cfunc_wrapper": True, "_nrt": False}
 """Without its runtime, Numba counts no references inside loops; in return, kernels cannot allocate."""
 REORDER = {"contract", "reassoc", "nsz", "arcp"}
 """The `fastmath` flags that let sums vectorise, while NaN and infinity keep their meaning."""
@@ -23,22 +21,21 @@ ONLY_PRANGE = dict.fromkeys(
     ["comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"], False
 )
 
-_njit: Any = numba.njit  # its annotations lack some of its options
 _pool = threading.Lock()
 """Where Numba has no OpenMP, as on macOS, its own pool ends the process if two threads use it at once."""
 
 
 def serial(function: Callable[..., Any]) -> Any:
     """Compile a function that kernels call."""
-    return _njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    return njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
 
 
 def kernel(function: Any) -> Callable[..., Any]:
     """Compile a function whose `prange` runs on torch's number of threads. It takes contiguous tensors or arrays."""
     twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ += "_alone"  # Numba's cache tells functions apart by name, not by their options
-    alone = _njit(**OPTIONS, fastmath=REORDER)(twin)
-    pooled = _njit(**OPTIONS, fastmath=REORDER, parallel=dict(ONLY_PRANGE))(function)
+    alone = njit(**OPTIONS, fastmath=REORDER)(twin)
+    pooled = njit(**OPTIONS, fastmath=REORDER, parallel=dict(ONLY_PRANGE))(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:

@@ -13,6 +13,7 @@ from numba.core.registry import cpu_target
 from numpy import ndarray as Array
 from torch import Tensor
 
+from pointrank.compiled import njit
 from pointrank.ops.cpu.jit import OPTIONS, kernel, serial, share
 from pointrank.ops.cpu.lanes import LANES, LanesType, intrinsic, load, maximum, splat, store, where
 
@@ -136,7 +137,7 @@ def _write(out: Array, rows: Any, column: int, sums: Any, slope: float) -> None:
         store(out, rows[i], column, maximum(sums[i] * slope, sums[i]))
 
 
-@numba.njit(**OPTIONS, no_cpython_wrapper=True)  # type: ignore[call-overload]  # too long to inline, unlike `serial`
+@njit(**OPTIONS, no_cpython_wrapper=True)  # too long to inline, unlike `serial`
 def multiply(
     a: Array, steps: Any, b: Array, columns: Any, start: Array, slope: float, panel: Array, out: Array
 ) -> None:
