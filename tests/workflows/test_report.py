@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -62,6 +64,12 @@ def test_a_run_stands_for_its_children_only(store, tmp_path):
     put_in_store(tmp_path, [record("stranger")])
     outcome = pointrank.run("report", run=parent.id)
     assert pd.read_csv(outcome.artifacts / "ranks.csv")["model"].tolist() == ["child"]
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
+    exec(manual.split("```python")[1].split("```")[0], names := {})
+    assert names["test"].groups() == [["large", "medium"], ["medium", "small"]]
 
 
 @pytest.mark.parametrize(

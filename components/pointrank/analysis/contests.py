@@ -31,7 +31,7 @@ def form_contests(records: Iterable[RunRecord]) -> tuple[list[Contest], list[Run
     """The contests, largest first, and the runs that are left out, each with its `problem`."""
     records = sorted(map(_checked, records), key=lambda run: run.started)
     left_out = [run for run in records if run.problem]
-    groups = []
+    groups: list[list[RunRecord]] = []
     for comparable in _comparable([run for run in records if not run.problem]):
         kept, repeats = _without_repeats(comparable)
         groups += _complete_groups(kept)
@@ -78,7 +78,7 @@ def _comparable(runs: list[RunRecord]) -> Iterator[list[RunRecord]]:
         varied = any(len(distinct(fold, "train.steps")) > 1 for fold in _group(same_data, lambda run: run.fold))
         for same_budget in _group(same_data, lambda run: run.param("train.steps")) if varied else [same_data]:
             # Each fold has its own split. Where a fold was split in several ways, the n-th ways go together.
-            ways = defaultdict(list)
+            ways: dict[int, list[RunRecord]] = defaultdict(list)
             for fold in _group(same_budget, lambda run: run.fold):
                 for way, same_split in enumerate(_group(fold, lambda run: run.param("data.split"))):
                     ways[way] += same_split

@@ -31,9 +31,9 @@ def _letter(char: str) -> str:
         return " "
     if char.isascii() and char.isprintable():
         return char
-    base, *marks = unicodedata.normalize("NFD", char)
-    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", char)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return f"(U+{ord(char):04X})"
 
 

@@ -78,7 +78,7 @@ def _memory(resources: Columns) -> Figure:
 
 def _confusion(counts: NDArray[np.int64], classes: Sequence[str]) -> Figure:
     seen = np.flatnonzero(counts.sum(0) + counts.sum(1))
-    counts, names = counts[np.ix_(seen, seen)], [shorten(classes[index], 24) for index in seen]
+    counts, names = counts[np.ix_(seen, seen)], [shorten(classes[index], 24) for index in seen.tolist()]
     shares = 100 * counts / np.maximum(counts.sum(1, keepdims=True), 1)
     side = min(3.2 + 0.3 * len(names), 11)
     figure = new_figure(side, side + 0.4)

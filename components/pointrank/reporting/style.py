@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, without their faint yellow, then three of Paul Tol's. Both sets are colour-blind-safe.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255", "#555555")
@@ -23,7 +24,7 @@ _STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.7,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -64,10 +65,10 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def series(index: int) -> dict[str, Any]:
+def series(index: int, **changes: Any) -> dict[str, Any]:
     """Keywords for `Axes.plot` that tell the `index`-th line from the others, also in grey."""
     dash = DASHES[index // len(PALETTE) % len(DASHES)]
-    return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)], "linestyle": dash}
+    return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)], "linestyle": dash} | changes
 
 
 def shorten(name: str, length: int = 40) -> str:

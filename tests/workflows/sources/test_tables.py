@@ -44,6 +44,7 @@ UNTIDY = {
     "padded header in capitals": lambda text: text.replace(HEADER, " Benchmark , BLOCK,Model,Epoch,mIoU\n"),
     "a name in another case": lambda text: text.replace("Area 1,KPConv,2", "area  1,kpconv,2"),
     "decomposed accents": lambda text: text.replace("ü", "u\u0308", 1),
+    "full-width letters and a full stop": lambda text: text.replace("NA,2", "ＮＡ.,2"),
     "percent signs": lambda text: re.sub(r"(\d)\n", r"\1 %\n", text),
     "fractions": lambda text: re.sub(r",(\d\d)\.?(\d*)\n", r",0.\1\2\n", text),
     "epochs as decimals": lambda text: text.replace(",2,", ",2.0,"),
@@ -76,6 +77,12 @@ def test_an_untidy_file_reads_as_the_clean_one(saved, form):
 def test_a_doubtful_file_is_refused_with_its_line(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_source(saved(text))
+
+
+def test_a_block_that_ends_early_is_pointed_out(saved, capsys):
+    [run] = read_source(saved(HEADER + "b,k,m,1,50\nb,k,m,2,90\nb,j,m,1,60"))
+    assert run.summary["test/miou"] == pytest.approx(0.55)
+    assert "m on b lacks some epochs" in capsys.readouterr().out
 
 
 def test_a_seed_column_makes_seeds(saved):

@@ -68,7 +68,8 @@ def selection_rule(comparison: Comparison) -> str:
 
 
 def _scores(comparison: Comparison) -> Table:
-    means, columns, high = comparison.means, {}, []
+    means, high = comparison.means, []
+    columns: dict[str, pd.Series] = {}
     for score in ("imiou", "cmiou"):
         name = score_name(comparison, score)
         high.append(f"Test {name} (%)")
@@ -127,7 +128,7 @@ def _curves(comparison: Comparison) -> Figure:
             scores, epochs = (np.concatenate([history[key] for history in histories]) for key in ("test/miou", "epoch"))
             curve = 100 * pd.Series(scores).groupby(epochs).mean().dropna()
             every = max(1, len(curve) // 10)
-            style = series(index) | {"markevery": (index % every, every), "markersize": 4, "zorder": 3 - index / 100}
+            style = series(index, markevery=(index % every, every), markersize=4, zorder=3 - index / 100)
             axes.plot(curve.index, curve.to_numpy(), gid=model, **style)
     axes.set(xlabel="Epoch", ylabel=f"Test {score_name(comparison, 'imiou')} (%)")
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))

@@ -96,7 +96,7 @@ def _pareto(comparison: Comparison, score: str, front: list[str]) -> Figure:
         [*time[front], 1.04 * time.max()], [*accuracy[front], accuracy.max()], where="post", color=MUTED, ls="--", lw=1
     )
     for index, model in enumerate(comparison.shown):
-        style = series(index) | {"linestyle": "", "markersize": 8}
+        style = series(index, linestyle="", markersize=8)
         if np.isfinite(margin[model]):
             axes.plot(
                 [time[model]] * 2, accuracy[model] + margin[model] * np.array([-1, 1]), color=style["color"], lw=1
@@ -121,9 +121,8 @@ def _name_points(figure: Figure, axes: Axes, points: dict[str, tuple[float, floa
             box = Bbox.from_bounds(x + 5 if right else x - 5 - 5 * len(name), y + 3 if up else y - 12, 5 * len(name), 9)
             if not box.count_overlaps(taken) and room.count_contains(box.corners()) == 4:
                 taken.append(box)
-                offset = {"xytext": (5 if right else -5, 3 if up else -3), "textcoords": "offset points"}
-                anchor = {"ha": "left" if right else "right", "va": "bottom" if up else "top"}
-                axes.annotate(name, point, fontsize=8, in_layout=False, **offset, **anchor)
+                offset, ha = (5 if right else -5, 5 if up else -10), "left" if right else "right"
+                axes.annotate(name, point, offset, textcoords="offset points", ha=ha, fontsize=8, in_layout=False)
                 break
 
 

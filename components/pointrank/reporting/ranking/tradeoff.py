@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -35,14 +36,14 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
     )
     if not comparison.lacking:
         yield _sliders(comparison, weights)
-        ends = [comparison.fr(comparison.main_score, Weights.parse(w)).mean(axis=1)[comparison.order] for w in (0, 1)]
-        spans = winners(*ends)
+        at_zero, at_one = (comparison.fr(comparison.main_score, Weights.parse(w)).mean(axis=1) for w in (0, 1))
+        spans = winners(at_zero[comparison.order], at_one[comparison.order])
         yield f"The first place goes to {listing([f'{model} for w from {a:.2f} to {b:.2f}' for a, b, model in spans])}."
         if plots:
             caption = (
                 f"{fr_name(comparison, comparison.main_score)} over the whole range of w. The band shows the winner."
             )
-            yield Plot("fr-winner", caption + first_only(comparison), _winner_plot(comparison, *ends, spans))
+            yield Plot("fr-winner", caption + first_only(comparison), _winner_plot(comparison, at_zero, at_one, spans))
     yield from _tables(comparison)
 
 
@@ -62,13 +63,10 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
 
 
 def _sliders(comparison: Comparison, weights: Weights) -> Sliders:
-    terms = [
-        {
-            "name": fr_name(comparison, score),
-            "values": (sum(folds.values()) / len(folds)).loc[comparison.order].to_numpy().tolist(),
-        }
-        for score, folds in reversed(comparison.merits.items())
-    ]
+    terms = []
+    for score, folds in reversed(comparison.merits.items()):
+        values = np.mean([merits.loc[comparison.order] for merits in folds.values()], axis=0)
+        terms.append({"name": fr_name(comparison, score), "values": values.tolist()})
     colours = [colour(index) for index in range(len(comparison.order))]
     return Sliders({"models": comparison.order, "colours": colours, "weights": list(weights), "terms": terms})
 
@@ -82,8 +80,8 @@ def _winner_plot(
     leaders = [model for *_, model in spans]
     for index, model in enumerate(comparison.order):
         if model in comparison.shown or model in leaders:
-            emphasis = {"linewidth": 2.4, "zorder": 3} if model in leaders else {"linewidth": 1}
-            axes.plot([0, 1], [at_zero[model], at_one[model]], gid=model, clip_on=False, **series(index) | emphasis)
+            style = series(index, linewidth=2.4, zorder=3) if model in leaders else series(index, linewidth=1)
+            axes.plot([0, 1], [at_zero[model], at_one[model]], gid=model, clip_on=False, **style)
     for low, high, model in spans:
         axes.fill_between([low, high], 1.05, 1.15, color=colour(comparison.order.index(model)), alpha=0.3, linewidth=0)
         if (room := int((high - low) * 60)) >= min(len(model), 8):

@@ -37,7 +37,8 @@ def run_from_history(
     if "val/miou" in validated and len(validated):
         epoch, rule = validated["val/miou"].idxmax(), "those of the epoch that validation chose"
     else:
-        epoch, rule = blocks.dropna(how="all").index[-1], "those of the last epoch, since the source has no validation"
+        epoch = blocks.count(axis=1)[::-1].idxmax()  # the last of those with the most blocks
+        rule = "those of the last epoch, since the source has no validation"
     summary = {key: value for key, value in history.loc[epoch].items() if np.isfinite(value)}
     described = {"data.split": digest(sorted(blocks)), "train.epochs": history.index[-1] + (history.index[0] == 0)}
     return imported_run(

@@ -37,6 +37,9 @@ def read_epoch_scores(path: Path) -> list[RunRecord]:
         raise InputError(f"{path} has no value in its column miou.")
     if blank := scores.count(None):
         say(f"{path.name}: rows without a score are passed over: {blank:,}.")
+    for (benchmark, model, _), blocks in runs.items():
+        if len({frozenset(epochs) for epochs in blocks.values()}) > 1:
+            say(f"{path.name}: {model} on {benchmark} lacks some epochs in some blocks. Each μ is of those it has.")
     return [
         run_from_history(path, {"data.name": benchmark, "model.name": model, "train.seed": seed}, history)
         for (benchmark, model, seed), history in runs.items()
@@ -101,7 +104,7 @@ def _stability(path: Path, names: "_Names") -> dict[Key, dict[str, float]]:
 
 
 class _Names:
-    """Gives each name the spelling that it first had, so that case and spacing make no second model."""
+    """Gives each name the spelling that it first had, so that case, spacing and a full stop make no second model."""
 
     def __init__(self) -> None:
         self._first: dict[tuple[str, str], str] = {}
@@ -115,8 +118,9 @@ class _Names:
             if len(text) > MAX_NAME_CHARACTERS:
                 raise row.error(f"{column} is longer than the limit of {MAX_NAME_CHARACTERS} characters")
             tidy = " ".join(unicodedata.normalize("NFC", text).split())
+            key = unicodedata.normalize("NFKC", tidy).casefold().rstrip(".")
             kind = "block" if column == "fold" else column  # folds serve as blocks
-            self._known[column, text] = self._first.setdefault((kind, tidy.casefold()), tidy)
+            self._known[column, text] = self._first.setdefault((kind, key), tidy)
         return self._known[column, text]
 
 
