@@ -30,7 +30,7 @@ def fetch(checkpoint: str, files: Sequence[str], folder: Path) -> str | None:
         if (kind := run.data.tags.get(schema.KIND)) == "link":
             return fetch(run.data.tags[schema.CONTINUES], files, folder)
         if kind not in (None, "train"):
-            raise InputError(f"--checkpoint {checkpoint} is a {kind} run, which has no model. Give a training run.")
+            raise InputError(f"--checkpoint {checkpoint} is a run of {kind}, which has no model. Give a training run.")
         run_id, uri = run.info.run_id, f"{run.info.artifact_uri}/{path or 'model'}"
     try:
         repository = get_artifact_repository(uri)

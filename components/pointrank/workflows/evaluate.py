@@ -11,7 +11,7 @@ from pointrank.errors import InputError
 from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.probes import run_probes
-from pointrank.inference.scoring import Scored, score
+from pointrank.inference.scoring import score
 from pointrank.tracking import schema
 from pointrank.workflows import cells, checkpoints
 
@@ -45,7 +45,8 @@ def run(options: EvaluateOptions) -> tracking.Outcome:
         if options.probes:
             summary |= run_probes(classifier, corpus, options.probes)
         cells.write_json(tracked.artifacts / "summary.json", summary)
-        _illustrate(tracked, scored, corpus)
+        scored.save(tracked.folder / "evidence.npz")
+        cells.illustrate(tracked, corpus)
         tracked.log_summary(summary)
 
     _show(summary, corpus)
@@ -71,20 +72,12 @@ def _check(corpus: Corpus, card: Card, data: str) -> None:
 
 def _describe(run: tracking.Run, options: EvaluateOptions, card: Card, corpus: Corpus) -> None:
     params = {"model.name": card.model, "model.size": card.spec.size, "model.checkpoint": options.checkpoint}
-    params |= cells.data_params(corpus) | {"code.version": tracking.code_version()}
+    params |= corpus.params() | {"code.version": tracking.code_version()}
     given = options.model_dump(mode="json", exclude={"out", "experiment"})
     record = {"format": schema.FORMAT, "kind": "evaluate", "params": params, "options": given, "classes": card.classes}
     cells.write_json(run.artifacts / "run.json", record)
     run.log_params(params)
     run.log_dataset(corpus.name, corpus.digest, cells.portable(options.data), "evaluation")
-
-
-def _illustrate(run: tracking.Run, scored: Scored, corpus: Corpus) -> None:
-    from pointrank.reporting.run_figures import write_run_figures
-
-    scored.save(evidence := run.folder / "evidence.npz")
-    write_run_figures(run.artifacts, evidence, corpus.classes)
-    evidence.unlink()
 
 
 def _show(summary: dict[str, float], corpus: Corpus) -> None:

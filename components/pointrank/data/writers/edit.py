@@ -1,5 +1,6 @@
 """What a writer is asked to change, and where it gets the new values."""
 
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
@@ -10,7 +11,12 @@ from pointrank.errors import InputError
 
 LABEL = np.dtype([("code", "<i4"), ("confidence", "<f4")])
 """A point that was not classified has the code -1 and the confidence 0."""
-CLASSIFICATION, CONFIDENCE = "classification", "confidence"
+CLASSIFICATION, CONFIDENCE, SECOND_CONFIDENCE = "classification", "confidence", "pointrank_confidence"
+
+
+def confidence_name(fields: Iterable[str]) -> str:
+    """A confidence that the file has already is somebody else's, and stays."""
+    return SECOND_CONFIDENCE if CONFIDENCE in map(str.lower, fields) else CONFIDENCE
 
 
 class Labels(Protocol):
@@ -24,6 +30,8 @@ class Labels(Protocol):
 class Writer(Protocol):
     faces: int
     """How many faces a mesh has, which are what gets a class there; 0 for points."""
+    confidence: str
+    """The name under which a confidence would be written."""
 
     def write(self, out: BinaryIO, labels: Labels) -> None: ...
 

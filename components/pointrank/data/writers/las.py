@@ -16,7 +16,7 @@ from pointrank.data.chunk import CHUNK_POINTS
 from pointrank.data.readers.crs import stated_units
 from pointrank.data.readers.las import CHUNK_BYTES, open_las
 from pointrank.data.readers.units import ASSUMED_METRES, ToMetres
-from pointrank.data.writers.edit import CONFIDENCE, Edit, Labels
+from pointrank.data.writers.edit import CONFIDENCE, Edit, Labels, confidence_name
 from pointrank.errors import InputError
 
 # From the LAS 1.4 specification. The first three are fields of the header, with their positions.
@@ -25,8 +25,9 @@ WAVEFORMS, WAVEFORMS_AT = struct.Struct("<Q"), 227
 EVLRS, EVLRS_AT = struct.Struct("<QI"), 235  # start, count
 VLR_HEAD, EVLR_HEAD = struct.Struct("<H16sHH32s"), struct.Struct("<H16sHQ32s")
 DIMENSION = struct.Struct("<2xBB32s124x32s")  # type, options, name, description
-TYPE_SIZES, UNTYPED, FLOAT = (1, 1, 2, 2, 4, 4, 8, 8, 4, 8), 0, 9
+TYPE_SIZES, UNTYPED, BYTE, FLOAT = (1, 1, 2, 2, 4, 4, 8, 8, 4, 8), 0, 1, 9
 COMPRESSED = 0x80
+OURS = b"pointrank: probability of class"
 EXTRA_BYTES, LASZIP, COPC = (b"LASF_Spec", 4), (b"laszip encoded", 22204), b"copc"
 
 
@@ -40,7 +41,7 @@ class _Record(NamedTuple):
 
 
 class LasWriter:
-    faces = 0
+    faces, confidence = 0, CONFIDENCE
 
     def __init__(self, source: Path, target: Path, edit: Edit) -> None:
         self._source, self._edit, self._compress = source, edit, target.suffix.lower() == ".laz"
@@ -117,24 +118,25 @@ class LasWriter:
 
     def _with_confidence(self, known: bytes) -> bytes:
         """The descriptions of the extra bytes, with a confidence among them. Sets its place and the points' size."""
-        described, at, place = [], self._standard_size, None
+        described, at, place, names = [], self._standard_size, None, []
         for start in range(0, len(known) - DIMENSION.size + 1, DIMENSION.size):
-            kind, options, name, _ = DIMENSION.unpack_from(known, start)
+            kind, options, name, description = DIMENSION.unpack_from(known, start)
             size = options if kind == UNTYPED else TYPE_SIZES[(kind - 1) % 10] * ((kind - 1) // 10 + 1)
             if at + size > self._size:
                 break
-            if _text(name).lower() == CONFIDENCE.encode():
-                if (kind, options) != (FLOAT, 0):
-                    raise InputError(f"{self._source} has a '{CONFIDENCE}' of its own. Leave out --confidence.")
-                place = at
+            names.append(_text(name).decode(errors="replace"))
+            if (kind, _text(description)) == (FLOAT, OURS):
+                place, self.confidence = at, names[-1]
             described.append(known[start : start + DIMENSION.size])
             at += size
         if place is None:
-            for start in range(at, self._size, 255):
-                name = b"ExtraBytes" if start == at else b"ExtraBytes%d" % start
-                described.append(DIMENSION.pack(UNTYPED, min(255, self._size - start), name, b""))
-            described.append(DIMENSION.pack(FLOAT, 0, CONFIDENCE.encode(), b"Probability of the class"))
+            self.confidence = confidence_name(names)
+            # Bytes without a description get one each: laspy cannot read an untyped run of eight or more.
+            described += [DIMENSION.pack(BYTE, 0, b"byte_%d" % byte, b"") for byte in range(at, self._size)]
+            described.append(DIMENSION.pack(FLOAT, 0, self.confidence.encode(), OURS))
             place, self._size = self._size, self._size + 4
+        if len(described) * DIMENSION.size >= 2**16:
+            raise InputError(f"{self._source} has more extra bytes than LAS can describe. Leave out --confidence.")
         self._confidence_at = place
         return b"".join(described)
 

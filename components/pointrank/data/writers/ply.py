@@ -11,11 +11,10 @@ import plyfile
 
 from pointrank.data.chunk import CHUNK_POINTS
 from pointrank.data.readers.fields import recognise
-from pointrank.data.readers.ply import read_header
+from pointrank.data.readers.ply import read_header, read_whole
 from pointrank.data.readers.rows import RowFormat
-from pointrank.data.writers.edit import CLASSIFICATION, CONFIDENCE, Edit, Labels
+from pointrank.data.writers.edit import CLASSIFICATION, Edit, Labels, confidence_name
 from pointrank.data.writers.lines import LineEditor
-from pointrank.errors import InputError
 
 
 class PlyWriter:
@@ -35,10 +34,9 @@ class PlyWriter:
             self._added.append(plyfile.PlyProperty(self._label, "uchar" if max(edit.codes.values()) < 256 else "int"))
         elif kind.kind != "f":
             edit.require_room(source, f"'{self._label}'", np.iinfo(kind).max, "Save that property as an int.")
-        if edit.confidence and CONFIDENCE not in self._element:
-            self._added.append(plyfile.PlyProperty(CONFIDENCE, "float"))
-        elif edit.confidence and self._types.get(CONFIDENCE, np.dtype(object)).kind != "f":
-            raise InputError(f"{source} has a '{CONFIDENCE}' of its own. Leave out --confidence.")
+        self.confidence = confidence_name(field.name for field in self._element.properties)
+        if edit.confidence and self.confidence not in self._element:
+            self._added.append(plyfile.PlyProperty(self.confidence, "float"))
 
     def write(self, out: BinaryIO, labels: Labels) -> None:
         element, ply = self._element, self._header.ply
@@ -63,14 +61,14 @@ class PlyWriter:
         lines = header.splitlines(keepends=True)
         properties = [at for at, line in enumerate(lines) if line.split()[:1] == [b"property"]]
         last = properties[len(self._element.properties) - 1]
-        newline = lines[0].removeprefix(b"ply")
+        newline = lines[last][len(lines[last].rstrip(b"\r\n")) :]
         lines[last + 1 : last + 1] = [str(field).encode() + newline for field in self._added]
         return b"".join(lines)
 
     def _editor(self) -> LineEditor:
         column = {name: at for at, name in enumerate(self._types)}
         rows = RowFormat(None, ".", len(column), {field: column[name] for field, name in self._fields.items()})
-        return LineEditor(rows, len(column), column.get(self._label), column.get(CONFIDENCE), self._edit)
+        return LineEditor(rows, len(column), column.get(self._label), column.get(self.confidence), self._edit)
 
     def _edited(self, rows: np.ndarray, new: np.ndarray, byte_order: str) -> np.ndarray:
         names = rows.dtype.names or ()
@@ -80,12 +78,12 @@ class PlyWriter:
             edited[name] = rows[name]
         edited[self._label], confidence = self._edit.merge(rows[self._label] if self._label in names else None, new)
         if self._edit.confidence:
-            edited[CONFIDENCE] = confidence
+            edited[self.confidence] = confidence
         return edited
 
     def _write_whole(self, out: BinaryIO, labels: Labels) -> None:
         """Rows with lists differ in length, so plyfile reads and writes them all at once."""
-        ply = plyfile.PlyData.read(self._source)
+        ply = read_whole(self._source)
         element = ply[self._element.name]
         new = labels.between(0, element.count)
         if self.faces:  # the smallest faces have no sample of their own

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from pointrank.data.chunk import Reading
 from pointrank.data.readers.text import text_layout
-from pointrank.data.writers.edit import CLASSIFICATION, CONFIDENCE, Edit, Labels
+from pointrank.data.writers.edit import CLASSIFICATION, Edit, Labels, confidence_name
 from pointrank.data.writers.lines import LineEditor
 
 
@@ -19,9 +19,10 @@ class TextWriter:
         rows, names = self._layout.rows, [name.lower() for name in self._layout.names]
         # Without a header the label column is a guess, and no value is overwritten on a guess.
         label = rows.columns.get("label") if self._layout.header_line is not None else None
-        confidence = names.index(CONFIDENCE) if CONFIDENCE in names else None
+        self.confidence = confidence_name(names)
+        confidence = names.index(self.confidence) if self.confidence in names else None
         self._editor = LineEditor(rows, len(names), label, confidence, edit)
-        self._added = [CLASSIFICATION] * (label is None) + [CONFIDENCE] * (edit.confidence and confidence is None)
+        self._added = [CLASSIFICATION] * (label is None) + [self.confidence] * (edit.confidence and confidence is None)
 
     def write(self, out: BinaryIO, labels: Labels) -> None:
         with self._source.open("rb") as file:

@@ -30,7 +30,7 @@ def run(options: PredictOptions) -> tracking.Outcome:
     files = [File(*pair) for pair in pair_up(options.input, options.output).items()]
     alone = not options.input.is_dir() and options.executor == "local"
     with checkpoints.located(options.checkpoint) as checkpoint:
-        card = Classifier.load(checkpoint.folder, "cpu", options.model).card
+        card = Classifier.load(checkpoint.folder, options.device if alone else "cpu", options.model).card
         stored = {name: (checkpoint.folder / name).read_bytes() for name in checkpoints.FILES}
     edit = Edit(dict(zip(card.classes, card.codes, strict=True)), tuple(sorted(options.keep)), options.confidence)
     place = options.output / ".pointrank" if options.input.is_dir() else _beside(files[0].target)

@@ -15,6 +15,7 @@ import numpy as np
 
 from pointrank.data import Cloud, cache_file
 from pointrank.data.writers import Edit, open_writer
+from pointrank.data.writers.edit import CONFIDENCE
 from pointrank.errors import InputError, PointrankError
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.files import classify_file
@@ -75,9 +76,14 @@ Step = Callable[[Work, Task, Advance], Any]
 
 
 def survey(work: Work, task: Task, advance: Advance) -> Survey:
-    open_writer(task.source, task.target, work.edit)
+    writer = open_writer(task.source, task.target, work.edit)
     cloud = work.cloud(task.source)
-    notes = list(cloud.block.notes)
+    after = " by the model, and take the class of the nearest point"
+    notes = [note + after if "withheld" in note else note for note in cloud.block.notes]
+    if work.edit.confidence and writer.confidence != CONFIDENCE:
+        notes.append(f"its own '{CONFIDENCE}' stays, and the model's is '{writer.confidence}'")
+    if cloud.block.duplicates:
+        notes.append("duplicate points were found, and each gets the class of its position")
     if work.classifier.card.sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
         notes.append("no CRS, so metres are assumed")
     return Survey(cloud.size, [cloud.lower.tolist(), cloud.upper.tolist()], list(cloud.attributes), notes)
