@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import io
 import signal
 import sys
 import typing
@@ -76,6 +77,8 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, str]]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
     try:
         command, values = parse(sys.argv[1:] if arguments is None else arguments)
         pointrank.run(command, **values)
