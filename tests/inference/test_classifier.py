@@ -37,6 +37,13 @@ def test_a_saved_classifier_predicts_the_same(saved):
     assert sorted(path.name for path in saved.iterdir()) == [CARD_FILE, WEIGHTS_FILE]
 
 
+def test_a_stored_checkpoint_of_format_1_still_predicts():
+    xyz, level = terraces(12)
+    model = Classifier.load(Path(__file__).with_name("checkpoint-1"), "cpu", BY_LEVEL)
+    assert model.classes == ("ground", "building", "vegetation")
+    assert np.array_equal(model.predict(xyz)[0], np.take([2, 6, 5], level))
+
+
 def test_a_card_cannot_have_a_module_imported(saved, monkeypatch):
     (saved / "named_by_the_card.py").write_text("def build(spec): ...")
     monkeypatch.syspath_prepend(saved)

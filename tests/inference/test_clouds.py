@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pointrank.data import cache_file
 from pointrank.inference import clouds
 from pointrank.inference.mosaic import surroundings
 from pointrank.inference.scoring import score
 from pointrank.sampling import SampleSpec
+from tests.data.samples import rows_text, write_text
 from tests.inference.examples import AERIAL, CODES, classifier, cloud_of, corpus_of, terraces
 
 SAMPLERS = {
@@ -69,6 +71,17 @@ def test_clouds_without_an_area_are_classified(spec, xyz):
     assert found.shape == (len(xyz), 3)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_any_settings_give_each_point_one_distribution(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    spec = list(SAMPLERS.values())[seed % len(SAMPLERS)]
+    spec = replace(spec, points=int(rng.choice([1, 5, 200])), radius=float(rng.choice([0.5, 4, 300])))
+    monkeypatch.setattr(clouds, "BLOCK_POINTS", 30)
+    monkeypatch.setattr(clouds, "PIECE_POINTS", 100)
+    xyz = rng.standard_normal((150, 3)) * rng.choice([0.01, 1, 5], (150, 1))
+    assert probabilities(classifier(spec), cloud_of(xyz + UTM)).min() >= 0
+
+
 def test_the_result_does_not_depend_on_the_origin_the_units_or_the_order(touchy):
     xyz, _ = terraces(32)
     near_zero = probabilities(touchy, cloud_of(xyz))
@@ -119,6 +132,17 @@ def test_only_aerial_tiles_that_lie_side_by_side_are_neighbours():
     assert neighbours(AERIAL, 0, 1, 30) == [[], [], []]  # two of them share local coordinates
     assert neighbours(AERIAL, 0, 30, subsets=("another year",)) == [[], []]
     assert neighbours(SAMPLERS["block"], 0, 30) == [[], []]
+
+
+def test_tiles_in_degrees_stand_alone(tmp_path):
+    xyz, _ = terraces(30, 0.2)
+    tiles = []
+    for longitude, shift in ((8, 0), (9, 30)):  # far apart, and yet side by side once each is projected
+        degrees = (xyz + np.array([shift, 0, 0])) / (111_320, 111_320, 1) + (longitude, 0, 0)
+        text = write_text(tmp_path / f"{longitude}.csv", "lon,lat,alt\n" + rows_text(degrees, separator=","))
+        tiles.append(cache_file(text, tmp_path))
+    assert tiles[1].lower[0] == pytest.approx(tiles[0].upper[0], abs=2)
+    assert [around.neighbours for around in surroundings(AERIAL, tiles)] == [(), ()]
 
 
 def test_scores_cover_every_labelled_point_with_the_help_of_neighbours():

@@ -40,7 +40,8 @@ def classify(
         return
     neighbours, corner = surroundings or Surroundings((), cloud.lower)
     frame = _Frame.of(spec, corner, spec.spacing)
-    radius = math.sqrt(spec.points / (math.pi * cloud.density)) if spec.region == "nearest" else spec.radius
+    radius = _radius(spec, cloud)
+    reach = 2 * radius + spec.spacing  # from any point to one with votes
     bounds = frame.local(cloud.lower), frame.local(cloud.upper)
     extents = {cloud: _extent(cloud)} | {other: (other.lower[:2], other.upper[:2]) for other in neighbours}
     for block in cloud.tiles(max(math.sqrt(BLOCK_POINTS / _kept_density(spec, cloud)), 4 * radius)):
@@ -54,7 +55,7 @@ def classify(
             x, y, _ = points.xyz.T
             points = points.take(np.flatnonzero((x >= lower[0]) & (x < upper[0]) & (y >= lower[1]) & (y < upper[1])))
             if len(points):
-                near = support.within(frame.local(lower) - 2 * radius, frame.local(upper) + 2 * radius)
+                near = support.within(frame.local(lower) - reach, frame.local(upper) + reach)
                 yield points, support.interpolate(frame.local(points.xyz), near)
 
 
@@ -105,6 +106,13 @@ def _gather(voter: Voter, frame: _Frame, boxes: dict[Cloud, Bounds]) -> Support:
             limit = math.ceil(PIECE_POINTS * SURPLUS * spec.density / cloud.density) if at_random else None
             parts += [frame.thinned(cloud.read(*piece, attributes=features), limit) for piece in _pieces(box, cloud)]
     return Support(thin_and_shuffle(join(parts), frame.voxel), len(voter.card.classes), frame.voxel)
+
+
+def _radius(spec: SampleSpec, cloud: Cloud) -> float:
+    """Of a usual sample. For `knn` it goes in steps, so that tiles of about one density share a lattice."""
+    if spec.region != "nearest":
+        return spec.radius
+    return 2 ** (round(2 * math.log2(spec.points / (math.pi * cloud.density))) / 4)
 
 
 def _kept_density(spec: SampleSpec, cloud: Cloud) -> float:

@@ -1,12 +1,13 @@
 """Which aerial tiles lie side by side, and so lend each other the points beyond their edges."""
 
-from collections.abc import Sequence
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from pointrank.data import Cloud
 from pointrank.sampling import SampleSpec
 
 MOST_OVERLAP = 0.4
@@ -22,8 +23,6 @@ class Tile(Protocol):
     def lower(self) -> np.ndarray: ...
     @property
     def upper(self) -> np.ndarray: ...
-    @property
-    def subsets(self) -> tuple[str, ...]: ...
 
 
 T = TypeVar("T", bound=Tile)
@@ -35,17 +34,22 @@ class Surroundings(NamedTuple, Generic[T]):
     """The lowest corner of all connected tiles. Samples are laid out from it, as they would be in one large file."""
 
 
-def surroundings(spec: SampleSpec, clouds: Sequence[T]) -> list[Surroundings[T]]:
+def map_of(cloud: Cloud) -> list[str]:
+    """What tiles of one map share. A file in degrees is projected around its own middle, so it is a map by itself."""
+    return [cloud.source] if cloud.block.units.startswith("degrees") else list(cloud.subsets)
+
+
+def surroundings(spec: SampleSpec, clouds: Sequence[T], key: Callable[[Any], object] = map_of) -> list[Surroundings[T]]:
     """For each cloud. Rooms, shapes and files that lie on top of another, as in local coordinates, stand alone."""
     if spec.scene != "aerial" or not clouds:
         return [Surroundings((), cloud.lower) for cloud in clouds]
     lower, upper = np.array([cloud.lower for cloud in clouds]), np.array([cloud.upper for cloud in clouds])
-    areas = (upper - lower)[:, :2].prod(axis=1)
+    areas, maps = (upper - lower)[:, :2].prod(axis=1), list(map(key, clouds))
     close, stacked = [], np.zeros(len(clouds), bool)
-    for one, cloud in enumerate(clouds):
+    for one in range(len(clouds)):
         shared = (np.minimum(upper, upper[one]) - np.maximum(lower, lower[one]))[:, :2]
-        others = np.flatnonzero((shared >= -REACH * spec.radius).all(axis=1))
-        others = [other for other in others if other != one and clouds[other].subsets == cloud.subsets]
+        near = np.flatnonzero((shared >= -REACH * spec.radius).all(axis=1))
+        others: list[int] = [other for other in near.tolist() if other != one and maps[other] == maps[one]]
         overlaps = shared[others].clip(0).prod(axis=1)
         stacked[one] = (overlaps > MOST_OVERLAP * np.minimum(areas[others], areas[one])).any()
         close.append(others)

@@ -48,10 +48,10 @@ def cover_scene(spec: SampleSpec, support: Support, core: Bounds, radius: float)
     stride = math.sqrt(spec.area / OVERLAP) * radius / spec.radius
     needed = np.zeros(len(support.points), bool)
     needed[support.within(core[0] - spec.spacing, core[1] + spec.spacing)] = True
-    candidates = support.points.xyz
+    candidates, reach = support.points.xyz, max(radius, spec.spacing)
     while needed.any():
         for centre in candidates[_lattice(candidates, stride, flat=spec.region != "sphere")]:
-            if (centre[:2] >= core[0] - radius).all() and (centre[:2] <= core[1] + radius).all():
+            if (centre[:2] >= core[0] - reach).all() and (centre[:2] <= core[1] + reach).all():
                 rows, distance = _region(spec, support, centre, radius)
                 needed[rows[distance <= INNER**2]] = False
                 weights = np.maximum((1 - distance[: spec.points]) ** 2, RIM_WEIGHT)

@@ -68,7 +68,7 @@ def _signature(card: Card) -> ModelSignature:
     return ModelSignature(
         Schema([ColSpec("double", column, required) for column, required in names]),
         Schema([ColSpec("long", "label"), ColSpec("string", "name"), ColSpec("float", "confidence")]),
-        ParamSchema([ParamSpec("category", "string", "")]) if card.categories else None,
+        *([ParamSchema([ParamSpec("category", "string", "")])] if card.categories else []),
     )
 
 

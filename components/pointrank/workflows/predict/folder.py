@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,6 @@ class File:
     reused: bool = False
     error: str | None = None
     bad_input: bool = False
-    subsets: tuple[str, ...] = ()
 
     @property
     def points(self) -> int:
@@ -55,7 +54,8 @@ def classify_folder(executor: Executor, work: Work, spec: SampleSpec, files: Seq
 
     readable = sorted((file for file in files if file.survey), key=lambda file: file.lower.tolist())
     tasks, facts = {}, {}
-    for file, (neighbours, corner) in zip(readable, surroundings(spec, readable), strict=True):
+    arounds = surroundings(spec, readable, lambda file: file.survey.map)
+    for file, (neighbours, corner) in zip(readable, arounds, strict=True):
         task = Task(file.source, file.target, tuple(other.source for other in neighbours), tuple(corner))
         facts[file] = [__version__, settings, [stamps[source] for source in (task.source, *task.neighbours)]]
         file.counts = ledger.recall([facts[file], ledger.stamp(file.target)]) or {}
@@ -91,40 +91,44 @@ def _survey(executor: Executor, work: Work, files: Sequence[File], facts: dict[F
 def _each(
     executor: Executor, step: Step, work: Work, tasks: dict[File, Task], advance: Advance
 ) -> Iterator[tuple[File, Any]]:
-    """Yield each file with the step's result, or with None once its failure is told.
-
-    A job does several files, as its process takes a second to start. If that dies, only the file that it was at fails.
-    """
-    by_source = {file.source: file for file in tasks}
-    waiting: list[list[File]] = []
-
-    def submit(files: list[File]) -> None:
-        executor.submit(len(waiting), steps.run_steps, step, work, [tasks[file] for file in files])
-        waiting.append(files)
-
-    jobs = 1 if executor.slots == 1 else JOBS_PER_SLOT * executor.slots
-    ordered, size = list(tasks), min(max(math.ceil(len(tasks) / jobs), 1), MOST_FILES_PER_JOB)
-    for start in range(0, len(ordered), size):
-        submit(ordered[start : start + size])
-    for event in executor.events():
-        left = waiting[event.key]
-        outcome = event.value if isinstance(event, Progress) else event
-        if isinstance(event, Failed) and left:
-            file = left.pop(0)
-            if left:
-                submit(left)
-        elif not isinstance(event, Progress):
-            continue
-        elif not isinstance(outcome, Finished | Failed):
-            advance(outcome)
-            continue
-        elif (file := by_source[outcome.key]) in left:  # a job that is started again repeats itself
-            left.remove(file)
-        else:
-            continue
+    """Yield each file with the step's result, or with None once its failure is told."""
+    files = {file.source: file for file in tasks}
+    for outcome in _outcomes(executor, step, work, list(tasks.values()), advance):
+        file = files[outcome.key]
         if isinstance(outcome, Failed):
-            named = str(file.source) in outcome.reason
-            file.error = outcome.reason if named else f"{file.source}: {outcome.reason}"
+            file.error = outcome.reason if str(file.source) in outcome.reason else f"{file.source}: {outcome.reason}"
             file.bad_input = outcome.error == InputError.__name__
             say(f"FAILED: {file.error}")
         yield file, outcome.value if isinstance(outcome, Finished) else None
+
+
+def _outcomes(
+    executor: Executor, step: Step, work: Work, tasks: list[Task], advance: Advance
+) -> Iterator[Finished | Failed]:
+    """One for each task, keyed by its source.
+
+    A job does several files, as its process takes a second to start. If that dies, only the file that it was at fails.
+    """
+    jobs: list[dict[Path, Task]] = []  # what each has left to do
+
+    def submit(own: Sequence[Task]) -> None:
+        if own:
+            executor.submit(len(jobs), steps.run_steps, step, work, own)
+            jobs.append({task.source: task for task in own})
+
+    wanted = 1 if executor.slots == 1 else JOBS_PER_SLOT * executor.slots
+    size = min(max(math.ceil(len(tasks) / wanted), 1), MOST_FILES_PER_JOB)
+    for start in range(0, len(tasks), size):
+        submit(tasks[start : start + size])
+    for event in executor.events():
+        left = jobs[event.key]
+        match event:
+            case Progress(value=Finished() | Failed() as outcome):
+                if left.pop(outcome.key, None):  # a job that is started again repeats itself
+                    yield outcome
+            case Progress(value=amount):
+                advance(amount)
+            case Failed() if left:
+                fatal, *rest = left.values()
+                submit(rest)
+                yield replace(event, key=fatal.source)

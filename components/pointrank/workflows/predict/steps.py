@@ -17,10 +17,11 @@ from pointrank.data import Cloud, cache_file
 from pointrank.data.writers import Edit, open_writer
 from pointrank.data.writers.edit import CONFIDENCE
 from pointrank.errors import InputError, PointrankError
+from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.files import classify_file
-from pointrank.inference.mosaic import Surroundings
-from pointrank.workflows.executors import Failed, Finished, Link
+from pointrank.inference.mosaic import Surroundings, map_of
+from pointrank.workflows.executors import Link
 from pointrank.workflows.executors.interface import attempt
 
 FREE_DISK_BYTES = 2**34
@@ -32,6 +33,7 @@ class Survey(NamedTuple):
 
     points: int
     bounds: list[list[float]]
+    map: list[str]
     attributes: list[str]
     notes: list[str]
 
@@ -84,9 +86,11 @@ def survey(work: Work, task: Task, advance: Advance) -> Survey:
         notes.append(f"its own '{CONFIDENCE}' stays, and the model's is '{writer.confidence}'")
     if cloud.block.duplicates:
         notes.append("duplicate points were found, and each gets the class of its position")
-    if work.classifier.card.sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
+    if Card.read(work.checkpoint).sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
         notes.append("no CRS, so metres are assumed")
-    return Survey(cloud.size, [cloud.lower.tolist(), cloud.upper.tolist()], list(cloud.attributes), notes)
+    return Survey(
+        cloud.size, [cloud.lower.tolist(), cloud.upper.tolist()], map_of(cloud), list(cloud.attributes), notes
+    )
 
 
 def survey_among_many(work: Work, task: Task, advance: Advance) -> Survey:
@@ -115,8 +119,7 @@ def run_steps(link: Link, step: Step, work: Work, tasks: Sequence[Task]) -> None
 
     with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):  # the coordinator shows the progress
         for task in tasks:
-            event: Finished | Failed = attempt(task.source, one, link, [task])
-            link.report(event)
+            link.report(attempt(task.source, one, link, [task]))
 
 
 def reach(link: Link, work: Work, source: Path) -> None:
