@@ -36,6 +36,12 @@ def test_too_few_blocks_claim_nothing():
         assert not any(claim in text for claim in ("best choice", "significantly", "told apart"))
 
 
+def test_a_gap_that_scaling_inflates_is_pointed_out():
+    text = words([record("a", seconds=50, memory=20.1), record("b", seconds=100, memory=20)])
+    assert "within 5% of each other in memory" in text
+    assert "each other in time" not in text
+
+
 def test_one_model_is_not_ranked():
     assert words([record("a")]).startswith("a is the only model here")
 

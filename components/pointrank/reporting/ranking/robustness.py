@@ -74,7 +74,7 @@ def _stability(comparison: Comparison, models: list[str]) -> Table:
 
 def _mean_ranks(comparison: Comparison) -> Table:
     frame, caption = comparison.mean_ranks.to_frame("Mean rank"), "Mean ranks; 1 is the best."
-    frame["Blocks won"] = comparison.ranks.eq(comparison.ranks.min(axis=1), axis=0).sum()
+    frame["Blocks won or tied"] = comparison.ranks.eq(comparison.ranks.min(axis=1), axis=0).sum()
     if (intervals := comparison.rank_intervals) is not None:
         frame["Interval from"], frame["Interval to"] = intervals["low"], intervals["high"]
         caption += (

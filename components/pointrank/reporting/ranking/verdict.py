@@ -21,6 +21,8 @@ from pointrank.reporting.ranking.shared import (
 )
 from pointrank.reporting.tables import Table
 
+SMALL_GAP = 0.05
+
 
 def verdict(comparison: Comparison) -> Verdict:
     paragraphs = (" ".join(sentences(comparison)) for sentences in (_lead, certainty, _cost, caveats))
@@ -143,6 +145,10 @@ def caveats(comparison: Comparison) -> Iterator[str]:
     if comparison.selection == "test":
         yield "These scores are optimistic: each run's epoch was chosen on the test data."
     yield from (f"Imported scores are {rule}." for rule in imported_rules(comparison))
+    for term, column in (("time", "time_s"), ("memory", "memory_pct")):
+        costs = comparison.means[column]
+        if getattr(comparison.main_weights, term, 0) and costs.min() < costs.max() < (1 + SMALL_GAP) * costs.min():
+            yield f"The models are within {SMALL_GAP:.0%} of each other in {term}, yet {FR} counts that gap in full."
     if comparison.seeds.max() < 2:
         yield "Each model has one seed, so the variation between runs is unknown."
 
