@@ -21,6 +21,11 @@ class Reading(NamedTuple):
     """For meshes that are labelled by face colour: the colour of each code."""
     item: int | None = None
     """Which cloud to read, from an HDF5 file that holds a stack of them."""
+    attributes: tuple[str, ...] | None = None
+    """The only attributes that are needed; None for all that the file has."""
+
+    def needs(self, attribute: str) -> bool:
+        return self.attributes is None or attribute in self.attributes
 
 
 @dataclass(frozen=True)

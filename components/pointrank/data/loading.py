@@ -94,10 +94,10 @@ def list_folds(data: str | os.PathLike[str]) -> tuple[str, ...]:
     return _plan(os.fspath(data), None).folds
 
 
-def cache_file(path: str | os.PathLike[str], folder: Path) -> Cloud:
-    """One file, indexed into `folder`, with no labels."""
+def cache_file(path: str | os.PathLike[str], folder: Path, attributes: tuple[str, ...] | None = None) -> Cloud:
+    """One file, indexed into `folder`, with no labels. `attributes` names the only ones to keep."""
     path = Path(path).absolute()
-    [(entry, block)] = cached_blocks([[Source.of_file(path.name, str(path), Reading())]], folder)
+    [(entry, block)] = cached_blocks([[Source.of_file(path.name, str(path), Reading(attributes=attributes))]], folder)
     if not block.size:
         raise InputError(f"{path} has no points.")
     return Cloud(path.name, str(path), block, entry, np.full(NO_CODE + 1, -1, np.int16), 0)

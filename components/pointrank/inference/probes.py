@@ -19,7 +19,7 @@ from pointrank.inference.tally import Tally
 from pointrank.inference.voting import batches, cut
 from pointrank.sampling import SampleSpec, make_sample, read_around
 
-PROBED_POINTS = 2**17
+PROBED_POINTS = 2**18
 """What the samples of all datasets hold together, if each dataset still gets `FEWEST_SAMPLES`."""
 FEWEST_SAMPLES = 8
 

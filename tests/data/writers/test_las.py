@@ -1,3 +1,5 @@
+import errno
+import io
 import struct
 
 import laspy
@@ -6,9 +8,10 @@ import pyproj
 import pytest
 from laspy.vlrs.vlrlist import VLRList
 
+from pointrank.data.writers import Edit, open_writer
 from pointrank.data.writers import las as las_writer
-from pointrank.errors import InputError
-from tests.data.writers.compare import Cycle, rewrite, same_las
+from pointrank.errors import InputError, PointrankError
+from tests.data.writers.compare import CODES, Cycle, rewrite, same_las
 
 COUNT = 100
 EXPECTED = Cycle().between(0, COUNT)
@@ -82,6 +85,18 @@ def test_the_waveforms_of_las_1_3_move_with_their_pointer(tmp_path, name):
     source.write_bytes(data + waveforms)
     target = rewrite(source, name, confidence=True)
     assert target.read_bytes()[laspy.read(target).header.start_of_waveform_data_packet_record :] == waveforms
+
+
+def test_a_full_disk_under_the_compressor_is_explained(tmp_path):
+    class Small(io.BytesIO):
+        def write(self, data):
+            if self.tell() + len(data) > source.stat().st_size - 1000:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    source = write_noise(tmp_path / "a.las")
+    with pytest.raises(PointrankError, match="Check that its disk has room"):
+        open_writer(source, tmp_path / "b.laz", Edit(CODES)).write(Small(), Cycle())
 
 
 def test_a_point_that_the_model_did_not_see_asks_for_its_nearest_in_metres(tmp_path):

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 
 import laspy
 import numpy as np
@@ -16,7 +17,7 @@ from pointrank.workflows.executors.interface import Executor, attempt
 from pointrank.workflows.predict import command, steps
 from tests.data.samples import rows_text, write_las, write_ply, write_text
 from tests.data.writers.compare import same_las
-from tests.inference.examples import BY_LEVEL, CODES, classifier, terraces
+from tests.inference.examples import AERIAL, BY_LEVEL, CODES, classifier, terraces
 from tests.inference.test_clouds import PARTS, SHAPE, UTM
 
 XYZ, LEVEL = terraces(24)
@@ -86,6 +87,16 @@ def test_a_file_is_classified_as_python_does_it_and_the_run_is_tracked(predict, 
     assert "a.las: no CRS, so metres are assumed" in capsys.readouterr().out
 
 
+def test_a_files_colour_reaches_a_model_that_takes_it(predict, tmp_path, capsys):
+    (model := classifier(replace(AERIAL, features=("rgb", "normals")), "pointnet")).save(tmp_path / "colour")
+    rgb = np.eye(3, dtype=np.uint16)[LEVEL] * 255
+    source = write_las(tmp_path / "a.laz", XYZ, LEVEL, **dict(zip(("red", "green", "blue"), rgb.T, strict=True)))
+    predict(source, tmp_path / "b.las", checkpoint=tmp_path / "colour", model=None, confidence=True)
+    copy = laspy.read(tmp_path / "b.las")
+    assert np.array_equal(copy.confidence, model.predict(copy.xyz, rgb=rgb)[1].max(axis=1))
+    assert "a.laz: no normals, which the model was trained with" in capsys.readouterr().out
+
+
 def test_feet_give_the_classes_of_metres(predict, tmp_path):
     las = laspy.read(write_las(tmp_path / "feet.las", (XYZ + UTM) / 0.3048, np.zeros(len(XYZ), int)))
     las.header.add_crs(pyproj.CRS.from_epsg(2222))
@@ -98,8 +109,8 @@ def test_withheld_points_get_a_class_but_do_not_sway_the_others(predict, tmp_pat
     xyz, withheld = XYZ.copy(), np.arange(len(XYZ)) % 40 == 0
     xyz[withheld, 2] -= 50
     xyz[0, :2] = 900
-    predict(write_las(tmp_path / "a.las", xyz, np.ones(len(xyz), int), withheld=withheld), tmp_path / "b.las")
-    found = same_las(tmp_path / "a.las", tmp_path / "b.las").classification
+    predict(write_las(tmp_path / "a.laz", xyz, np.ones(len(xyz), int), withheld=withheld), tmp_path / "b.las")
+    found = same_las(tmp_path / "a.laz", tmp_path / "b.las").classification
     assert np.array_equal(found[~withheld], RIGHT[~withheld])
     assert set(found[withheld]) == {2}
 

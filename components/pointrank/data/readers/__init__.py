@@ -43,7 +43,8 @@ def read_chunks(path: Path, reading: Reading, findings: Findings) -> Iterator[Ch
             elif isinstance(piece, Mesh):
                 yield from piece._replace(xyz=to_metres(piece.xyz)).sample(path, findings)
             else:
-                yield replace(piece, xyz=to_metres(piece.xyz))
+                needed = {name: values for name, values in piece.attributes.items() if reading.needs(name)}
+                yield replace(piece, xyz=to_metres(piece.xyz), attributes=needed)
     except InputError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

@@ -15,12 +15,15 @@ from pointrank.data.readers.fields import find_label_field, label_codes
 from pointrank.data.readers.units import Units
 from pointrank.errors import InputError
 
+Layers = laspy.DecompressionSelection
+ALL_LAYERS, PLAIN_LAYERS = Layers.all(), Layers.base() | Layers.Z | Layers.CLASSIFICATION | Layers.FLAGS
+"""LAZ stores the fields of point formats 6 to 10 apart, and can skip those that are not needed."""
 CHUNK_BYTES = 2**26
 LAYERS = {6: 9, 7: 10, 8: 11, 9: 10, 10: 12}  # in a LAZ chunk, by point format
 RECORD_HEADER_BYTES, SMALLEST_POINT_BYTES = 54, 20
 
 
-def open_las(path: Path) -> laspy.LasReader:
+def open_las(path: Path, layers: Layers = ALL_LAYERS) -> laspy.LasReader:
     """A reader for a file that is as long as its header says."""
     size, backend = path.stat().st_size, None
     with path.open("rb") as file:
@@ -39,7 +42,7 @@ def open_las(path: Path) -> laspy.LasReader:
             f"{path} is cut off: its header claims {header.point_count:,} points, but it holds {room:,}. "
             "Download or export it again."
         )
-    return laspy.open(path, laz_backend=backend)
+    return laspy.open(path, laz_backend=backend, decompression_selection=layers)
 
 
 def _check_tables(file: BinaryIO, size: int) -> None:
@@ -76,7 +79,7 @@ def _check_chunks(file: BinaryIO, size: int, header: laspy.LasHeader, packing: l
 
 
 def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | Chunk]:
-    with open_las(path) as reader:
+    with open_las(path, PLAIN_LAYERS if reading.attributes == () and not reading.label_field else ALL_LAYERS) as reader:
         header = reader.header
         if not reading.units and (units := stated_units(path, header, findings.notes)):
             yield units
@@ -90,7 +93,7 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | C
                 withheld += int(hidden.sum())
                 records, rows = records[~hidden], rows[~hidden]
             xyz = np.column_stack([records.x, records.y, records.z])
-            attributes = _attributes(records, names)
+            attributes = _attributes(records, names, reading)
             brightest = np.max(attributes.get("rgb", 0), initial=brightest)
             yield Chunk(xyz, rows, label_codes(path, np.asarray(records[label])), attributes)
         if done < header.point_count:
@@ -101,7 +104,7 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | C
             findings.notes.append("8-bit colour in 16-bit fields was scaled up")
 
 
-def _attributes(records: laspy.ScaleAwarePointRecord, names: list[str]) -> dict[str, np.ndarray]:
+def _attributes(records: laspy.ScaleAwarePointRecord, names: list[str], reading: Reading) -> dict[str, np.ndarray]:
     fields = {
         "rgb": ("red", "green", "blue"),
         "normals": ("NormalX", "NormalY", "NormalZ"),
@@ -111,5 +114,5 @@ def _attributes(records: laspy.ScaleAwarePointRecord, names: list[str]) -> dict[
     return {
         attribute: np.column_stack([records[name] for name in needed])
         for attribute, needed in fields.items()
-        if all(name in names for name in needed)
+        if reading.needs(attribute) and all(name in names for name in needed)
     }

@@ -17,7 +17,7 @@ from pointrank.data.readers.crs import stated_units
 from pointrank.data.readers.las import CHUNK_BYTES, open_las
 from pointrank.data.readers.units import ASSUMED_METRES, ToMetres
 from pointrank.data.writers.edit import CONFIDENCE, Edit, Labels, confidence_name
-from pointrank.errors import InputError
+from pointrank.errors import InputError, PointrankError
 
 # From the LAS 1.4 specification. The first three are fields of the header, with their positions.
 LAYOUT, LAYOUT_AT = struct.Struct("<HIIBH"), 94  # header size, first point, VLRs, point format, point size
@@ -44,7 +44,8 @@ class LasWriter:
     faces, confidence = 0, CONFIDENCE
 
     def __init__(self, source: Path, target: Path, edit: Edit) -> None:
-        self._source, self._edit, self._compress = source, edit, target.suffix.lower() == ".laz"
+        self._source, self._target, self._edit = source, target, edit
+        self._compress = target.suffix.lower() == ".laz"
         with open_las(source) as reader:
             self._header = reader.header
         point_format = self._header.point_format
@@ -60,36 +61,47 @@ class LasWriter:
     def write(self, out: BinaryIO, labels: Labels) -> None:
         out.write(self._start)
         if self._compress:
+            self._write_compressed(out, labels)
+        else:
+            out.writelines(records.data for records in self._records(labels))
+        self._copy_tail(out)
+
+    def _write_compressed(self, out: BinaryIO, labels: Labels) -> None:
+        try:
             compressor = lazrs.ParLasZipCompressor(out, self._laszip)
             for records in self._records(labels):
                 compressor.compress_many(records.reshape(-1))
             compressor.done()
-        else:
-            for records in self._records(labels):
-                out.write(records.data)
-        self._copy_tail(out)
+        except lazrs.LazrsError as error:  # it does not pass on the system's own error
+            raise PointrankError(f"{self._target} cannot be written ({error}). Check that its disk has room.") from None
+
+    def _chunks(self) -> Iterator[laspy.ScaleAwarePointRecord]:
+        try:
+            with open_las(self._source) as reader:
+                yield from reader.chunk_iterator(min(CHUNK_POINTS, CHUNK_BYTES // self._size))
+        except lazrs.LazrsError as error:  # in a field that the model had no use for
+            raise InputError(f"{self._source} is damaged ({error}). Download or export it again.") from None
 
     def _records(self, labels: Labels) -> Iterator[np.ndarray]:
         """uint8 [n, size]: the points as they are written."""
-        with open_las(self._source) as reader:
-            done, to_metres = 0, ToMetres(stated_units(self._source, reader.header, []) or ASSUMED_METRES)
-            for points in reader.chunk_iterator(min(CHUNK_POINTS, CHUNK_BYTES // self._size)):
-                new = labels.between(done, done + len(points))
-                withheld = new["code"] < 0
-                if withheld.any() or not done:
-                    xyz = np.column_stack([points.x, points.y, points.z])
-                    to_metres(xyz[~withheld])  # the points that the reader saw first decide how degrees are projected
-                    new[withheld] = labels.nearest(to_metres(xyz[withheld]))
-                done += len(points)
-                records = points.array.view(np.uint8).reshape(len(points), -1)
-                records = np.pad(records, ((0, 0), (0, self._size - records.shape[1])))
-                byte = records[:, self._class_at]
-                codes, confidence = self._edit.merge(byte & self._class_bits, new)
-                byte[:] = byte & (0xFF ^ self._class_bits) | codes.astype(np.uint8)
-                if self._edit.confidence:
-                    at = self._confidence_at
-                    records[:, at : at + 4] = confidence.astype("<f4").view(np.uint8).reshape(-1, 4)
-                yield records
+        done, to_metres = 0, ToMetres(stated_units(self._source, self._header, []) or ASSUMED_METRES)
+        for points in self._chunks():
+            new = labels.between(done, done + len(points))
+            withheld = new["code"] < 0
+            if withheld.any() or not done:
+                xyz = np.column_stack([points.x, points.y, points.z])
+                to_metres(xyz[~withheld])  # the points that the reader saw first decide how degrees are projected
+                new[withheld] = labels.nearest(to_metres(xyz[withheld]))
+            done += len(points)
+            records = points.array.view(np.uint8).reshape(len(points), -1)
+            records = np.pad(records, ((0, 0), (0, self._size - records.shape[1])))
+            byte = records[:, self._class_at]
+            codes, confidence = self._edit.merge(byte & self._class_bits, new)
+            byte[:] = byte & (0xFF ^ self._class_bits) | codes.astype(np.uint8)
+            if self._edit.confidence:
+                at = self._confidence_at
+                records[:, at : at + 4] = confidence.astype("<f4").view(np.uint8).reshape(-1, 4)
+            yield records
 
     def _beginning(self, file: BinaryIO) -> bytes:
         """All that comes before the points. COPC's index is left out, since the points are compressed anew."""

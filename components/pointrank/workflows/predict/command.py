@@ -54,7 +54,7 @@ def run(options: PredictOptions) -> tracking.Outcome:
                     b"".join([*stored.values(), repr((edit, work.category)).encode()])
                 ).hexdigest()
                 with open_executor(options.executor, options.device, [steps.__name__]) as executor:
-                    classify_folder(executor, work, card.sample, files, settings)
+                    classify_folder(executor, work, files, settings)
         _tell_findings(files, card, options.input)
         _conclude(tracked, options, files, time.perf_counter() - started)
     return tracked.outcome()

@@ -13,7 +13,6 @@ from pointrank import __version__
 from pointrank.console import progress, say
 from pointrank.errors import InputError
 from pointrank.inference.mosaic import surroundings
-from pointrank.sampling import SampleSpec
 from pointrank.workflows.executors import Executor, Failed, Finished, Progress
 from pointrank.workflows.predict import ledger, steps
 from pointrank.workflows.predict.steps import Advance, Step, Survey, Task, Work
@@ -46,7 +45,7 @@ class File:
         return np.array(self.survey and self.survey.bounds[1])
 
 
-def classify_folder(executor: Executor, work: Work, spec: SampleSpec, files: Sequence[File], settings: str) -> None:
+def classify_folder(executor: Executor, work: Work, files: Sequence[File], settings: str) -> None:
     """Fill in `files`. `settings` stands for the model and the options, which an earlier output must share."""
     executor.check(steps.reach, work, files[0].source)
     stamps = {file.source: ledger.stamp(file.source) for file in files}
@@ -54,7 +53,7 @@ def classify_folder(executor: Executor, work: Work, spec: SampleSpec, files: Seq
 
     readable = sorted((file for file in files if file.survey), key=lambda file: file.lower.tolist())
     tasks, facts = {}, {}
-    arounds = surroundings(spec, readable, lambda file: file.survey.map)
+    arounds = surroundings(work.card.sample, readable, lambda file: file.survey.map)
     for file, (neighbours, corner) in zip(readable, arounds, strict=True):
         task = Task(file.source, file.target, tuple(other.source for other in neighbours), tuple(corner))
         facts[file] = [__version__, settings, [stamps[source] for source in (task.source, *task.neighbours)]]

@@ -60,6 +60,10 @@ class Work:
         return self.folder / "model"
 
     @cached_property
+    def card(self) -> Card:
+        return Card.read(self.checkpoint)
+
+    @cached_property
     def classifier(self) -> Classifier:
         return Classifier.load(self.checkpoint, self.device, self.model)
 
@@ -67,7 +71,7 @@ class Work:
         return self.folder / hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
 
     def cloud(self, source: Path) -> Cloud:
-        return replace(cache_file(source, self.scratch(source)), category=self.category)
+        return replace(cache_file(source, self.scratch(source), self.card.sample.features), category=self.category)
 
     def forget(self, source: Path) -> None:
         shutil.rmtree(self.scratch(source), ignore_errors=True)
@@ -86,7 +90,7 @@ def survey(work: Work, task: Task, advance: Advance) -> Survey:
         notes.append(f"its own '{CONFIDENCE}' stays, and the model's is '{writer.confidence}'")
     if cloud.block.duplicates:
         notes.append("duplicate points were found, and each gets the class of its position")
-    if Card.read(work.checkpoint).sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
+    if work.card.sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
         notes.append("no CRS, so metres are assumed")
     return Survey(
         cloud.size, [cloud.lower.tolist(), cloud.upper.tolist()], map_of(cloud), list(cloud.attributes), notes
