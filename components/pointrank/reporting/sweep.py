@@ -12,6 +12,7 @@ from pointrank.reporting.sweep_record import FILE_NAME, SweepRecord, TrialRecord
 from pointrank.reporting.tables import Table, write_csv
 
 MAX_SETTINGS_SHOWN = 24
+FEW_TRIALS = 10
 SPREAD, PERCENT = "Overall (STD)", "Percent of naive"
 
 
@@ -64,7 +65,7 @@ def _generalisation(sweep: SweepRecord) -> Iterator[Part]:
     leading = {labels[trial.number] for trial in sweep.ranked[:MAX_SETTINGS_SHOWN]} | {naive}
     yield (
         "Test mIoU of each complete trial, over every labelled point. The highest of a row is bold, but choose by "
-        "validation: the best of many test scores is optimistic. Each setting is trained with one seed."
+        "validation: the best of many test scores is optimistic. Each is a single run."
     )
     if len(sweep.ranked) > MAX_SETTINGS_SHOWN:
         yield Note(f"The {MAX_SETTINGS_SHOWN} best trials by validation are shown. The CSV files hold all.")
@@ -114,13 +115,16 @@ def _search(sweep: SweepRecord) -> Iterator[Part]:
     placed = [trial for trial in sweep.trials if trial.radius and trial.density]
     if any(trial.metrics for trial in placed) and len({(trial.radius, trial.density) for trial in placed}) > 1:
         yield Plot("radius-density", "Radius and density of each trial, by its number", figures.sampling_map(placed))
-    yield Plot("history", "Search history; the best trial's curve is the thick one", figures.history(sweep))
+    caption = "Search history. Stopped trials have no score, and are marked on the axis. The thick curve is the best's"
+    yield Plot("history", caption, figures.history(sweep))
     if len(sweep.objectives) > 1:
         caption = f"The Pareto front of {', '.join(sweep.objectives)}: trials {', '.join(map(str, sweep.front))}"
         yield Plot("pareto", caption, figures.pareto(sweep))
     if sweep.importances:
         caption = f"Parameter importances for validation mIoU (fANOVA, from {len(sweep.ranked)} complete trials)"
         yield Plot("importances", caption, figures.importances(sweep.importances))
+        if len(sweep.ranked) < FEW_TRIALS:
+            yield Note("With so few complete trials, the importances are only a rough guide.")
     else:
         yield Note("Parameter importances need two complete trials that differ.")
 

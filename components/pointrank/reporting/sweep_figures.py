@@ -52,7 +52,9 @@ def history(sweep: SweepRecord) -> Figure:
     search.step(spent, np.fmax.accumulate(values), where="post", color=colour(3), label="best so far", zorder=1)
     for state, look in STOPPED.items():
         if (at := spent[[trial.state == state for trial in sweep.trials]]).size:
-            search.plot(at, [0.03] * len(at), ls="", color=MUTED, transform=search.get_xaxis_transform(), **look)
+            search.plot(
+                at, [0] * len(at), ls="", color=MUTED, clip_on=False, transform=search.get_xaxis_transform(), **look
+            )
     search.set(xlabel="Epochs trained in the whole study", ylabel="Validation mIoU", title="At full resolution")
     search.set_xlim(left=0)
     search.margins(y=0.12)

@@ -5,11 +5,13 @@ import itertools
 import logging
 import os
 import signal
+import socket
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
@@ -160,11 +162,14 @@ def _join() -> None:
         raise InputError("--executor ray needs a cluster. Set RAY_ADDRESS to its head node's host:port, or to auto.")
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
+        head = urlsplit(address if "://" in address else f"//{address}")
+        if head.port:  # Ray itself would try a wrong address for minutes
+            socket.create_connection((head.hostname, head.port), store.FIRST_CONTACT_S).close()
         ray.init(address, logging_level=logging.ERROR)
-    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(
             f"The Ray cluster at RAY_ADDRESS={address} cannot be joined: {store.describe(error)}\n"
-            "Check the address, and that this machine is one of its nodes."
+            "Check the address, and that this machine is one of its nodes and has its token."
         ) from None
     finally:
         if threading.current_thread() is threading.main_thread():

@@ -46,6 +46,8 @@ class Plan:
         if options.points and {"points", "density"} & {*space.options, *(space.reference or ())}:
             space = replace(space, max_points=self._given.pop("points"))
         named = options.model_fields_set & given.keys() & self._given.keys()
+        if space.name == "training_set":  # there it chose the datasets that are compared
+            named.discard("train_on")
         self.space = _pinned(space, {name: plain(given[name]) for name in space.options if name in named})
         self._cap()
         self.checked = self._check()
