@@ -29,7 +29,7 @@ def until(condition, wait_s=PATIENCE_S):
     deadline = time.monotonic() + wait_s
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.2)
+        time.sleep(0.1)
     return found
 
 

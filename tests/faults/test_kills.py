@@ -60,22 +60,25 @@ def test_train_survives_a_fault_at_each_of_its_writes(store, tiny, fork, fault):
 
 
 def test_a_real_network_killed_from_outside_ends_the_same_and_the_pause_is_not_counted(store, tiny, start):
-    options = tiny | {"model": "randlanet", "epochs": 30, "experiment": "Default"}
+    options = tiny | {"model": "randlanet", "epochs": 40, "experiment": "Default"}
     unbroken = pointrank.run("train", **options | {"experiment": "reference"})
-    command, working_s = words("train", **options), 0
-    for epoch in (3, 14):
-        process = start(*POINTRANK, *command)
-        process.until(lambda: "go on with" in process.output)  # noqa: B023
-        began = time.monotonic()
-        process.until(lambda: f"epoch {epoch}/" in process.output)  # noqa: B023
+
+    def kill_after_three_epochs(process):
+        process.until(lambda: process.output.count("  loss ") >= 3)
         process.signal(signal.SIGKILL)
         process.wait()
-        working_s += time.monotonic() - began + 0.5
-        command = words("train", resume=newest(store, "train").info.run_id)
-    began = time.monotonic()
-    resumed = pointrank.run("train", resume=newest(store, "train").info.run_id)
-    assert resumed.metrics["time/total_s"] < working_s + time.monotonic() - began
-    assert_each_epoch_once(store, store.get_run(resumed.run_id), 30)
+
+    kill_after_three_epochs(start(*POINTRANK, *words("train", **options)))
+    run_id, killed = newest(store, "train").info.run_id, time.monotonic()
+    second = start(*POINTRANK, *words("train", resume=run_id))
+    second.until(lambda: "go on with" in second.output)
+    pause_s = time.monotonic() - killed
+    kill_after_three_epochs(second)
+    resumed = pointrank.run("train", resume=run_id)
+
+    first, *_, last = sorted(store.get_metric_history(run_id, "time/elapsed_s"), key=lambda metric: metric.step)
+    assert last.value - first.value < (last.timestamp - first.timestamp) / 1000 - pause_s / 2
+    assert_each_epoch_once(store, store.get_run(resumed.run_id), 40)
     assert results(resumed.artifacts) == results(unbroken.artifacts)
 
 

@@ -37,4 +37,8 @@ def test_the_command_ends_with_its_launcher(store, tiny, start, number, group):
     parameters = [f"-P{name}={value}" for name, value in (tiny | {"model": FRAGILE}).items()]
     launch = ("-m", "mlflow", "run", str(ROOT), "-e", "train", "--env-manager", "local", *parameters)
     (run,) = interrupt(store, start(*launch, **{TROUBLE: "hold"}), number, group)
-    assert (run.info.status, run.data.tags[schema.KIND]) == ("KILLED", "train")
+    assert run.data.tags[schema.ERROR] == "Interrupted."
+    assert run.info.status == "KILLED" or (run.info.status, number) == (
+        "FAILED",
+        signal.SIGINT,
+    )  # the launcher's own verdict

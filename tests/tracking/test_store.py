@@ -55,7 +55,6 @@ def test_a_relative_sqlite_path_is_made_absolute(tmp_path, monkeypatch):
 def test_a_file_that_is_no_database_is_refused_and_kept(tmp_path, monkeypatch):
     (tmp_path / "notes.db").write_text("my notes " * 100)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path.as_posix()}/notes.db")
-    monkeypatch.setattr("mlflow.store.db.utils.MAX_RETRY_COUNT", 1)
     with pytest.raises(InputError, match=r"notes\.db cannot be opened"):
         tracking.store.client()
     assert (tmp_path / "notes.db").read_text() == "my notes " * 100

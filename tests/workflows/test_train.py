@@ -120,6 +120,13 @@ def test_resume_without_the_saved_state_says_so_and_logs_no_epoch_twice(
     assert logged_steps(store, interrupted, "val/miou") == [1, 2, 3]
 
 
+def test_resume_on_other_hardware_says_so(store, interrupted, monkeypatch, capsys):
+    monkeypatch.setattr("pointrank.workflows.cells.hardware", lambda device: {"name": "abacus", "memory": "host"})
+    pointrank.run("train", resume=interrupted)
+    assert "began on other hardware" in capsys.readouterr().err
+    assert only_run(store).data.tags[schema.CHANGED + "hardware.name"] == "abacus"
+
+
 def test_resume_refuses_a_newer_format(store, interrupted):
     store.set_tag(interrupted, schema.FORMAT_TAG, 2)
     with pytest.raises(InputError, match="format version 2"):

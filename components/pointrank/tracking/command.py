@@ -46,28 +46,28 @@ def command_run(
         launched = _claim_launchers_run()
         if launched and "mlflow.project.entryPoint" in launched.data.tags:
             stack.enter_context(_ending_with_launcher())
-        older = store.get_run(resume, "--resume") if resume else None
+        older = store.first_contact(lambda: store.get_run(resume, "--resume")) if resume else None
         if known := older or launched:
             experiment_id = known.info.experiment_id
         else:
             experiment_id = store.first_contact(lambda: store.experiment_id(options.experiment))
-        if launched and options.experiment and kind != "report":
+        if launched and options.experiment and kind != "report":  # there it names the experiment to read
             _note_experiment(options.experiment, experiment_id)
+        own = {**tags, schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT, schema.CELL: key}
         if key:
             stack.enter_context(one_at_a_time(kind, f"{store.uri()} {experiment_id} {key}"))
-            found = store.search(experiment_id, f"tags.`{schema.KIND}` = '{kind}' and tags.`{schema.CELL}` = '{key}'")
-            older = store.get_run(found[0].info.run_id) if found else None
-        _settle_dead_runs(experiment_id)
-
-        tags = {**tags, schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT} | ({schema.CELL: key} if key else {})
+            older = store.patiently(lambda: _find(experiment_id, kind, key))
+        store.patiently(lambda: _settle_dead_runs(experiment_id))
         if older:
             _refuse_if_alive_elsewhere(older)
         if older and launched:
             _link(launched, older)
-        chosen = older or launched
-        run_id = chosen.info.run_id if chosen else create_run(experiment_id, kind, name, tags)
+        if chosen := older or launched:
+            run_id = chosen.info.run_id
+        else:
+            run_id = store.first_contact(lambda: create_run(experiment_id, kind, name, own))
         with Run(run_id, experiment_id, out=options.out) as run:
-            run.set_tags(tags)
+            run.set_tags(own)
             yield run
 
 
@@ -96,6 +96,11 @@ def revisit(finished: entities.Run, options: Options) -> Outcome:
         folder.mkdir(parents=True, exist_ok=True)
         store.client().download_artifacts(run_id, "", str(folder))
     return Outcome(run_id, folder, finished.data.metrics)
+
+
+def _find(experiment_id: str, kind: str, key: str) -> entities.Run | None:
+    found = store.search(experiment_id, f"tags.`{schema.KIND}` = '{kind}' and tags.`{schema.CELL}` = '{key}'")
+    return store.get_run(found[0].info.run_id, "Run") if found else None
 
 
 def _refuse_if_alive_elsewhere(run: entities.Run) -> None:

@@ -14,7 +14,7 @@ from pointrank.tracking import store
 
 LOCAL_UI = "http://127.0.0.1:5000"
 VIEW = "workflowType=machine_learning"  # without it, experiments open on a page for GenAI traces
-MAX_COMPARED = 30
+MAX_COMPARED = 18  # so that several links fit into the tag that describes a run
 
 
 def shell(*words: str) -> str:
@@ -22,8 +22,8 @@ def shell(*words: str) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def run_page(experiment_id: str, run_id: str) -> str:
-    return f"#/experiments/{experiment_id}/runs/{run_id}"
+def run_page(experiment_id: str, run_id: str, artifact: str | None = None) -> str:
+    return f"#/experiments/{experiment_id}/runs/{run_id}{f'/artifacts/{artifact}' if artifact else ''}?{VIEW}"
 
 
 def runs_page(experiment_id: str) -> str:
@@ -31,10 +31,19 @@ def runs_page(experiment_id: str) -> str:
 
 
 def compare_page(experiment_id: str, run_ids: Sequence[str]) -> str:
-    runs, experiments = (
-        quote(json.dumps(list(ids), separators=(",", ":"))) for ids in (run_ids[:MAX_COMPARED], [experiment_id])
-    )
-    return f"#/compare-runs?runs={runs}&experiments={experiments}"
+    return _page("compare-runs", runs=run_ids[:MAX_COMPARED], experiments=[experiment_id])
+
+
+def curves_page(experiment_id: str, run_ids: Sequence[str], metric: str) -> str:
+    """One chart with a line for each run."""
+    runs = run_ids[:MAX_COMPARED]
+    page = _page("metric", runs=runs, metric=metric, experiments=[experiment_id], plot_metric_keys=[metric])
+    return f"{page}&x_axis=step"
+
+
+def _page(name: str, **values: object) -> str:
+    query = (f"{key}={quote(json.dumps(value, separators=(',', ':')))}" for key, value in values.items())
+    return f"#/{name}?{'&'.join(query)}&{VIEW}"
 
 
 def show(experiment_id: str, run_id: str, compared: Sequence[str] = ()) -> None:
@@ -50,3 +59,4 @@ def show(experiment_id: str, run_id: str, compared: Sequence[str] = ()) -> None:
     say(f"  All runs:  {root}/{runs_page(experiment_id)}")
     if len(compared) > 1:
         say(f"  Compare:   {root}/{compare_page(experiment_id, compared)}")
+        say(f"  Curves:    {root}/{curves_page(experiment_id, compared, 'val/miou')}")

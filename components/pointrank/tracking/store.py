@@ -67,14 +67,22 @@ def _open(address: str) -> MlflowClient:
     for name, value in _CLIENT_DEFAULTS.items():
         os.environ.setdefault(name, value)
     logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)  # a line for each retry
+    logging.getLogger("mlflow.store.db.utils").addFilter(_is_worth_showing)
     try:
         if file := _sqlite_file(address):
             _create_database(file)
+        elif address.startswith(("postgresql", "mysql", "mssql")):  # MLflow would retry a wrong address for minutes
+            sqlalchemy.create_engine(address, poolclass=sqlalchemy.NullPool).connect().close()
         return MlflowClient(address)
-    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, ImportError, OSError) as error:
+    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, ImportError, OSError, ValueError) as error:
         raise InputError(
             f"The MLflow store {redact(address)} cannot be opened: {describe(error)}\nCheck MLFLOW_TRACKING_URI."
         ) from None
+
+
+def _is_worth_showing(record: logging.LogRecord) -> bool:
+    """MLflow logs a database error's traceback and then raises it, and we report what it raises."""
+    return record.levelno >= logging.WARNING and not record.exc_info
 
 
 def _sqlite_file(address: str) -> Path | None:

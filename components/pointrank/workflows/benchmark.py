@@ -13,6 +13,7 @@ from pointrank.workflows import cells, reach
 from pointrank.workflows.executors import Executor, Failed, Progress, open_executor
 
 RANKING = {"weights", "alpha", "selection"}
+CHARTED = ("val/miou", "test/miou", "train/loss", "system/memory_pct")
 
 
 @dataclass
@@ -175,6 +176,10 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]
 
 def _guide(parent: tracking.Run, entries: list[_Entry]) -> str:
     """The parent's description in the UI, which hides its children until they are unfolded."""
-    report = f"{links.run_page(parent.experiment_id, parent.id)}/artifacts/report.html"
-    compare = links.compare_page(parent.experiment_id, [entry.run_id for entry in entries if entry.finished])
-    return f"[Read the report]({report}), or [compare the runs]({compare})."
+    experiment, runs = parent.experiment_id, [entry.run_id for entry in entries if entry.finished]
+    pages = {
+        "Report": links.run_page(experiment, parent.id, "report.html"),
+        "Runs side by side": links.compare_page(experiment, runs),
+        **{key: links.curves_page(experiment, runs, key) for key in CHARTED},
+    }
+    return " · ".join(f"[{title}]({page})" for title, page in pages.items())

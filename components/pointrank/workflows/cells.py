@@ -177,6 +177,10 @@ def _describe(run: tracking.Run, cell: Cell, corpus: Corpus, device: str) -> Non
         "classes": corpus.classes,
         "datasets": datasets,
     }
+    with suppress(FileNotFoundError, ValueError):
+        before = json.loads((run.artifacts / "run.json").read_bytes())["params"]["hardware.name"]
+        if before != params["hardware.name"]:
+            _warn(f"Run {run.id} began on other hardware ({before}), so its time and memory will mix the two.")
     write_json(run.artifacts / "run.json", record)
     run.upload("run.json")
     run.log_params(params)
@@ -193,6 +197,10 @@ def illustrate(run: tracking.Run, corpus: Corpus) -> None:
     evidence.unlink()
 
 
+def _warn(message: str) -> None:
+    print(message, file=sys.stderr)  # a worker's standard output is not shown
+
+
 class _Log:
     """Passes each epoch to MLflow once, however often the run was interrupted, and to `report` once in this process."""
 
@@ -201,7 +209,7 @@ class _Log:
         self._logged = run.last_step("train/loss") or 0
         self._second = run.last_step("system/host_mb")
         if self._logged and not (run.folder / "state").exists():
-            print(f"Run {run.id} has no saved state on this machine, so it trains from the start.", file=sys.stderr)
+            _warn(f"Run {run.id} has no saved state on this machine, so it trains from the start.")
 
     def epoch(self, row: Row) -> None:
         if row["epoch"] > self._reported + 1:
