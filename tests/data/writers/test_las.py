@@ -31,8 +31,9 @@ def write_noise(path, point_format=6, extras=(("amplitude", "u2"), ("normal", "3
     header.extra_vlr_bytes = b"\xdd\xcc"
     noise = np.random.default_rng(point_format).bytes(COUNT * header.point_format.size)
     las = laspy.LasData(header, laspy.PackedPointRecord.from_buffer(bytearray(noise), header.point_format))
+    if point_format >= 9:
+        las.scanner_channel[:] = 1
     if point_format >= 6:
-        las.scanner_channel[:] = 1  # LAZ does not give back the waveform fields of random channels
         las.evlrs = VLRList([laspy.VLR("somebody", 8, "after the points", b"tail")])
     las.write(path)
     return path
@@ -85,6 +86,15 @@ def test_the_waveforms_of_las_1_3_move_with_their_pointer(tmp_path, name):
     source.write_bytes(data + waveforms)
     target = rewrite(source, name, confidence=True)
     assert target.read_bytes()[laspy.read(target).header.start_of_waveform_data_packet_record :] == waveforms
+
+
+def test_waveforms_of_several_channels_are_not_compressed(tmp_path):
+    las = laspy.read(source := write_noise(tmp_path / "a.las", 9))
+    las.scanner_channel[70:] = 2
+    las.write(source)
+    same_las(source, rewrite(source, "b.las"))
+    with pytest.raises(InputError, match="several scanner channels"):
+        rewrite(source, "b.laz")
 
 
 def test_a_full_disk_under_the_compressor_is_explained(tmp_path):

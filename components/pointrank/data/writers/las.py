@@ -27,6 +27,7 @@ VLR_HEAD, EVLR_HEAD = struct.Struct("<H16sHH32s"), struct.Struct("<H16sHQ32s")
 DIMENSION = struct.Struct("<2xBB32s124x32s")  # type, options, name, description
 TYPE_SIZES, UNTYPED, BYTE, FLOAT = (1, 1, 2, 2, 4, 4, 8, 8, 4, 8), 0, 1, 9
 COMPRESSED = 0x80
+CHANNEL_AT, CHANNEL_BITS = 15, 0x30
 OURS = b"pointrank: probability of class"
 EXTRA_BYTES, LASZIP, COPC = (b"LASF_Spec", 4), (b"laszip encoded", 22204), b"copc"
 
@@ -69,7 +70,15 @@ class LasWriter:
     def _write_compressed(self, out: BinaryIO, labels: Labels) -> None:
         try:
             compressor = lazrs.ParLasZipCompressor(out, self._laszip)
+            channels: set[int] = set()
             for records in self._records(labels):
+                if self._header.point_format.id >= 9:
+                    channels.update(np.unique(records[:, CHANNEL_AT] & CHANNEL_BITS).tolist())
+                if len(channels) > 1:  # with lazrs 0.8, their waveform fields do not come back the same
+                    raise InputError(
+                        f"{self._source} has waveforms from several scanner channels, which compression would alter."
+                        " Classify this file by itself, with an --output that ends in .las."
+                    )
                 compressor.compress_many(records.reshape(-1))
             compressor.done()
         except lazrs.LazrsError as error:  # it does not pass on the system's own error
