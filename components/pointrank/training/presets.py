@@ -38,28 +38,30 @@ class Preset:
 
 
 _AERIAL = Protocol(
-    epochs=12,
-    steps=100,
+    epochs=20,
+    steps=120,
     batch_size=4,
     rate=0.01,
     schedule="cosine",
     augmentation=Augmentation(
-        rotate=True, mirror=True, stretch=0.15, tilt=0.08, noise=0.1, vary_noise=True, sparse=0.4, forget=0.3
+        rotate=True, mirror=True, stretch=0.25, tilt=0.08, noise=0.2, vary_noise=True, sparse=0.5, forget=0.3
     ),
-    scored_samples=8,
+    scored_samples=12,
     weight_decay=0.01,
     smoothing=0.05,
-    weight_power=0.5,
+    weight_power=0.25,
     balance=0.5,
 )
 _INDOOR = replace(
     _AERIAL,
     augmentation=Augmentation(rotate=True, mirror=True, stretch=0.1, noise=0.005, vary_noise=True, forget=0.1),
-    scored_samples=24,
+    epochs=16,
+    steps=100,
+    scored_samples=64,
 )
 _SHAPES = replace(
     _AERIAL,
-    epochs=10,
+    epochs=20,
     steps=40,
     batch_size=8,
     augmentation=Augmentation(stretch=0.1, noise=0.01, vary_noise=True, forget=0.1),
