@@ -68,6 +68,7 @@ def test_with_no_finished_cell_the_command_fails(store, tiny, monkeypatch, capsy
     assert f"{FRAGILE} s0: FAILED" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_an_edited_network_is_trained_again(store, tiny, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     outcomes = []
@@ -81,6 +82,7 @@ def test_an_edited_network_is_trained_again(store, tiny, tmp_path, monkeypatch):
     assert small < large
 
 
+@pytest.mark.slow
 def test_probes_reach_the_report_and_the_winner_the_registry(store, tiny):
     outcome = pointrank.run("benchmark", models=WIDE, probes="noise", register_as="best", **tiny)
     (run,) = children(store, outcome.run_id).values()
@@ -89,6 +91,7 @@ def test_probes_reach_the_report_and_the_winner_the_registry(store, tiny):
     assert store.get_model_version_by_alias("best", "winner").run_id == run.info.run_id
 
 
+@pytest.mark.slow
 def test_all_folds_give_a_run_each(store, tiny, tmp_path):
     rooms = write_demo("demo-rooms", tmp_path / "rooms", size=0.05)
     outcome = pointrank.run("benchmark", models=NARROW, folds="all", **tiny | {"data": rooms, "epochs": 1})

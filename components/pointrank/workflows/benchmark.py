@@ -90,7 +90,7 @@ def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, p
     params = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
     folds = list(dict.fromkeys(cell.options.fold for cell in planned if cell.options.fold))
     lists = {"models": options.models, "seeds": options.seeds, "folds": folds, "probes": options.probes}
-    params |= {f"benchmark.{name}": ",".join(map(str, sorted(values))) for name, values in lists.items() if values}
+    params |= {f"benchmark.{name}": ",".join(sorted(map(str, values))) for name, values in lists.items() if values}
     params |= corpus.params() | {"code.version": tracking.code_version()}
     if len(folds) > 1:
         del params["data.fold"], params["data.split"]
@@ -114,7 +114,8 @@ def _find_runs(parent: tracking.Run, planned: list[cells.Cell]) -> list[_Entry]:
             finished[key] = run
     entries = []
     for cell in planned:
-        if run := finished.get(cell.key):
+        if cell.key in finished:
+            run = finished[cell.key]
             code = run.data.params["code.version"]
             older = "" if code == tracking.code_version() else f" with pointrank {code}"
             say(f"{cell.name}: finished already{older}, {cells.scores(run.data.metrics)}")

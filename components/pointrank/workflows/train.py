@@ -20,7 +20,7 @@ def run(options: TrainOptions) -> tracking.Outcome:
     if not options.resume:
         return _train(options)
     older = tracking.look_up(options.resume, "--resume")
-    if (kind := older.data.tags.get(schema.KIND)) != "train":
+    if (kind := older.data.tags.get(schema.KIND, "")) != "train":
         advice = {
             "link": f"Give the run that it went on with, {older.data.tags.get(schema.CONTINUES)}.",
             "benchmark": "A benchmark goes on when you repeat its command.",
