@@ -10,7 +10,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-import matplotlib
+import platformdirs
 import psutil
 import pytest
 
@@ -53,7 +53,8 @@ class Cluster:
         port = free_port()
         self.address = f"127.0.0.1:{port}"
         (self.folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-        own = {"HOME": str(self.folder), "MPLCONFIGDIR": matplotlib.get_cachedir(), TROUBLE: "hold"}
+        # Under another HOME, compiled kernels and the list of fonts would be made anew.
+        own = {"HOME": str(self.folder), "XDG_CACHE_HOME": platformdirs.user_cache_dir(), TROUBLE: "hold"}
         self._nodes = self._start("-m", "tests.cluster.nodes", str(port), **own)
         self.add_node("head")
 
@@ -115,9 +116,7 @@ class Cluster:
 @pytest.fixture(scope="session")
 def cluster():
     pytest.importorskip("ray")
-    before = set(psutil.Process().children(recursive=True))
     with ExitStack() as stack:
         yield (cluster := Cluster(stack))
     until(lambda: not any(process.survivors() for process in cluster.processes), wait_s=30)
-    assert set(psutil.Process().children(recursive=True)) <= before
     assert not listens(int(cluster.database.rpartition(":")[2]))

@@ -61,7 +61,8 @@ class RayExecutor(Executor):
         try:
             self._measure(device)
             here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-            self._mailbox: Any = ray.remote(_Mailbox).options(num_cpus=0, scheduling_strategy=here).remote()
+            mailbox: Any = ray.remote(_Mailbox)
+            self._mailbox = mailbox.options(num_cpus=0, scheduling_strategy=here).remote()
             self._letter = self._mailbox.receive.remote()
         except BaseException:
             self.close()

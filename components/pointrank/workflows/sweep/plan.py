@@ -37,7 +37,7 @@ class Plan:
         given = cells.train_options(options, model=options.model).model_dump(exclude_unset=True, exclude_none=True)
         self.corpus = self._data(TrainOptions.parse(given))
         preset = cells.plan(TrainOptions(preset=options.preset), self.corpus, gpu).recipe.preset
-        self._given = given | {"data": options.data, "preset": preset}
+        self._given: dict[str, Any] = given | {"data": options.data, "preset": preset}
 
         settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
         self._options_hash = cells.fingerprint(settled)[:6]
@@ -99,7 +99,7 @@ class Plan:
         if setting == self.space.reference:
             return {name: value for name, value in values.items() if name in setting or name not in SAMPLING}
         if "sampler" in setting:  # a space may range over samplers, which differ in the options that they take
-            unused = UNUSED_OPTIONS.get(values["sampler"], ("density",))
+            unused = UNUSED_OPTIONS.get(str(setting["sampler"]), ("density",))
             return {name: value for name, value in values.items() if name not in unused or name not in setting}
         return values
 

@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import optuna
@@ -21,7 +22,7 @@ RANDOM_TRIES = 2000
 DIGITS = 3
 
 
-def directions(space: Space) -> list[str]:
+def directions(space: Space) -> list[Literal["maximize", "minimize"]]:
     return ["maximize" if name == "accuracy" else "minimize" for name in space.objectives]
 
 
