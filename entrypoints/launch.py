@@ -1,7 +1,10 @@
 """Make `mlflow run . -e X -P option=value` do what `pointrank X --option value` does."""
 
 import os
+import signal
 import sys
+import threading
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -10,20 +13,30 @@ import psutil
 from pointrank.cli import default_text, main
 from pointrank.config import COMMANDS, flag
 
+POLL_S = 0.5
+
 
 def launch(command: str) -> NoReturn:
-    _return_to_caller()
+    if launcher := find_launcher():
+        # MLflow starts entry points in the project, which for a git URL is a temporary clone.
+        os.chdir(launcher.cwd())
+        threading.Thread(target=_end_with, args=(launcher,), name="pointrank-launcher", daemon=True).start()
     defaults = {f"{flag(name)}={default_text(field)}" for name, field in COMMANDS[command].model_fields.items()}
     sys.exit(main([command, *(argument for argument in sys.argv[1:] if argument not in defaults)]))
 
 
-def _return_to_caller() -> None:
-    """Work in the folder where `mlflow run` was typed, so that relative paths mean what they meant there.
-
-    MLflow starts entry points in the project, which for a git URL is a temporary clone. The launcher is the nearest
-    ancestor that did not inherit this run's id.
-    """
+def find_launcher() -> psutil.Process | None:
+    """The process of `mlflow run`: the nearest ancestor that did not inherit this run's id."""
     if run_id := os.environ.get("MLFLOW_RUN_ID"):
-        with suppress(psutil.Error, StopIteration):
+        with suppress(psutil.Error):
             ancestors = psutil.Process().parents()
-            os.chdir(next(each for each in ancestors if each.environ().get("MLFLOW_RUN_ID") != run_id).cwd())
+            return next((each for each in ancestors if each.environ().get("MLFLOW_RUN_ID") != run_id), None)
+    return None
+
+
+def _end_with(launcher: psutil.Process) -> None:
+    """Terminate this process when the launcher dies, as that passes no signal on."""
+    with suppress(psutil.NoSuchProcess):
+        while launcher.is_running() and launcher.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(POLL_S)
+    signal.raise_signal(signal.SIGTERM)

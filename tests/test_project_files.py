@@ -34,9 +34,9 @@ def test_conda_pins_a_version_that_pyproject_admits_of_each_dependency():
     assert all(versions[requirement.name] in requirement.specifier for requirement in needed)
 
 
-def test_an_entry_point_works_in_the_folder_of_its_launcher(tmp_path, monkeypatch):
+def test_an_entry_point_finds_the_folder_of_its_launcher(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    code = "import os, entrypoints.launch as launch; launch._return_to_caller(); print(os.getcwd())"
+    code = "from entrypoints.launch import find_launcher; print(find_launcher().cwd())"
     environment = os.environ | {"MLFLOW_RUN_ID": "abc"}
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.stdout.strip() == str(tmp_path.resolve())

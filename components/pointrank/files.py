@@ -1,5 +1,7 @@
 """Where pointrank keeps its files, and how it writes them whole or not at all."""
 
+import hashlib
+import json
 import os
 import shutil
 import uuid
@@ -34,3 +36,13 @@ def atomic(target: Path) -> Iterator[Path]:
             shutil.rmtree(scratch, ignore_errors=True)
         else:
             scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, plain: object) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(plain, indent=1, ensure_ascii=False), encoding="utf-8")
+
+
+def fingerprint(plain: object) -> str:
+    """A name for plain data, which is the same on every machine."""
+    return hashlib.sha256(json.dumps(plain, sort_keys=True, default=os.fspath).encode()).hexdigest()[:32]

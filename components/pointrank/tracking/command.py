@@ -2,14 +2,11 @@
 
 import hashlib
 import os
-import signal
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import psutil
 from filelock import FileLock, Timeout
 from mlflow import entities
 from mlflow.exceptions import MlflowException
@@ -23,7 +20,6 @@ from pointrank.tracking.journal import Journal
 from pointrank.tracking.run import Outcome, Run, create_run
 
 DEAD_AFTER_S = 3 * delivery.HEARTBEAT_EVERY_S
-SHELLS = ("bash", "sh", "cmd.exe")
 
 
 @contextmanager
@@ -44,8 +40,6 @@ def command_run(
     _check_out(options.out)
     with ExitStack() as stack:
         launched = _claim_launchers_run()
-        if launched and "mlflow.project.entryPoint" in launched.data.tags:
-            stack.enter_context(_ending_with_launcher())
         older = store.first_contact(lambda: store.get_run(resume, "--resume")) if resume else None
         if known := older or launched:
             experiment_id = known.info.experiment_id
@@ -177,25 +171,3 @@ def one_at_a_time(kind: str, what: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def _ending_with_launcher() -> Iterator[None]:
-    """Terminate this process if `mlflow run` dies, as it passes no signal on."""
-    launcher = next((parent for parent in psutil.Process().parents() if parent.name() not in SHELLS), None)
-    done = threading.Event()
-
-    def watch(process: psutil.Process) -> None:
-        with suppress(psutil.NoSuchProcess):
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-                if done.is_set():
-                    return
-        signal.raise_signal(signal.SIGTERM)
-
-    if launcher:
-        threading.Thread(target=watch, args=(launcher,), name="pointrank-launcher", daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()

@@ -62,8 +62,10 @@ def _records(runs: list[Run]) -> list[RunRecord]:
 
 
 def _record(run: Run) -> RunRecord:
-    info = run.info
-    record = RunRecord(info.run_name or info.run_id, run.data.params, id=info.run_id, started=info.start_time or 0)
+    info, params = run.info, dict(run.data.params)
+    if later := run.data.tags.get(schema.CHANGED + "hardware.name"):  # its time and memory are of neither alone
+        params["hardware.name"] += f", then {later}"
+    record = RunRecord(info.run_name or info.run_id, params, id=info.run_id, started=info.start_time or 0)
     try:
         if problem := _unfinished(run):
             return replace(record, problem=problem)

@@ -1,21 +1,19 @@
 """Train one model: epochs, the choice of the best one on validation data, and its final scores."""
 
 import csv
-import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from pointrank.console import progress as progress_bar
 from pointrank.console import say
 from pointrank.data import Corpus
 from pointrank.errors import OutOfMemoryError
-from pointrank.files import atomic
+from pointrank.files import atomic, write_json
 from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.scoring import score
@@ -81,8 +79,7 @@ def fit(
         summary = _training_summary(network, progress) | monitor.summary()
         with _timed(summary, "time/final_s"):
             summary |= _final_scores(classifier, corpus, folder / "evidence.npz")
-        with atomic(artifacts / "summary.json") as scratch:
-            scratch.write_text(json.dumps(summary, indent=1), encoding="utf-8")
+        write_json(artifacts / "summary.json", summary)
         return summary
 
 
@@ -149,9 +146,7 @@ def _training_summary(network: torch.nn.Module, progress: Progress) -> Row:
 def _final_scores(classifier: Classifier, corpus: Corpus, evidence: Path) -> Row:
     """Scores over every labelled point. The pictures show the test split, or validation where there is none."""
     results = [score(classifier, corpus, split) for split in ("val", "test") if corpus.split(split)]
-    xyz, truth, predicted = results[-1].picture
-    with atomic(evidence) as scratch, scratch.open("wb") as file:
-        np.savez(file, confusion=results[-1].tally.confusion(), xyz=xyz, truth=truth, predicted=predicted)
+    results[-1].save(evidence)
     return {key: value for result in results for key, value in result.tally.metrics().items()}
 
 
