@@ -29,7 +29,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress(label: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield `advance(amount)`, which drives a bar with the time left, or plain lines when not on a terminal."""
     if sys.stdout.isatty():
         with Progress(console=_console, transient=True) as bar:

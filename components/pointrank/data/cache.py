@@ -4,7 +4,6 @@ An entry is one file: blocks, then their description as JSON, then that descript
 Its name comes from the sources' paths, sizes and times and from how they are read, but not from the label map.
 """
 
-import hashlib
 import json
 import os
 import struct
@@ -26,7 +25,7 @@ from pointrank.data.indexing import write_block
 from pointrank.data.plan import Part, Source
 from pointrank.data.readers import read_chunks
 from pointrank.errors import InputError, PointrankError
-from pointrank.files import atomic, cache_root
+from pointrank.files import atomic, cache_root, fingerprint
 
 FORMAT = 1
 """Raise it whenever a reader or the block gives other results. Each format has a folder of its own."""
@@ -78,7 +77,7 @@ def _stamps(sources: Sequence[Source]) -> list[tuple[int, int, int]]:
 
 def _key(sources: Sequence[Source]) -> str:
     settings = [(source.parts, source.reading, source.known_damaged) for source in sources]
-    return hashlib.sha256(json.dumps([settings, _stamps(sources)]).encode()).hexdigest()[:32]
+    return fingerprint([settings, _stamps(sources)])
 
 
 def _load(path: Path) -> list[Block] | None:

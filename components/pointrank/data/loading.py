@@ -1,8 +1,6 @@
 """From the `data` option to a corpus."""
 
 import gc
-import hashlib
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,6 +21,7 @@ from pointrank.data.folders import plan_path
 from pointrank.data.labels import parse_labels
 from pointrank.data.plan import Plan, Source
 from pointrank.errors import InputError
+from pointrank.files import fingerprint
 
 BUILT_IN_COLLECTIONS = {path.stem: path for path in (Path(__file__).parent / "collections").glob("*.yaml")}
 SHAPES_PER_ENTRY = 1024
@@ -63,7 +62,7 @@ def load_corpus(
     settled = settle_classes(plan, classes)
     tests_only = purpose == "evaluate" and splitting.keep_test_sources(plan)
     datasets = _read(plan, settled)
-    digest = _digest(plan.scene, settled.names, _contents(datasets))
+    digest = fingerprint([plan.scene, settled.names, _contents(datasets)])
     plan.notes += notes.about_files(datasets, plan.scene)
     try:
         datasets = splitting.usable(datasets, plan, check_training=not tests_only)
@@ -84,7 +83,7 @@ def load_corpus(
         categories=settled.categories,
         fold=fold,
         digest=digest,
-        split_digest=_digest(_membership(datasets)),
+        split_digest=fingerprint([_membership(datasets)]),
         notes=tuple(dict.fromkeys(plan.notes)),
     )
 
@@ -169,7 +168,3 @@ def _membership(datasets: list[Dataset]) -> list[Any]:
         )
         for dataset in datasets
     )
-
-
-def _digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]

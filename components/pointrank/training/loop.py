@@ -56,9 +56,9 @@ def fit(
         if tensors:
             stepper.restore(tensors)
             say(f"Going on after epoch {len(progress.history)}.")
-        with _timed(took := {}, "compile"):
-            epochs.warm_up()
-        progress.compile_s += took["compile"]
+        started = time.perf_counter()
+        epochs.warm_up()
+        progress.compile_s += time.perf_counter() - started
 
         done, total = len(progress.history), recipe.epochs
         with (

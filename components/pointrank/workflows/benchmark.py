@@ -8,6 +8,7 @@ from pointrank.config import BenchmarkOptions
 from pointrank.console import progress, say
 from pointrank.data import Corpus, list_folds
 from pointrank.errors import InputError, PointrankError
+from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
 from pointrank.workflows import cells, reach
 from pointrank.workflows.executors import Executor, Failed, Progress, open_executor
@@ -43,7 +44,7 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
             _describe(parent, options, corpus, planned)
             reach.require_reach(executor, parent, planned)
             entries = _find_runs(parent, planned)
-            cells.write_json(parent.artifacts / "cells.json", [entry.run_id for entry in entries])
+            write_json(parent.artifacts / "cells.json", [entry.run_id for entry in entries])
             parent.upload("cells.json")
             _train(parent, executor, [entry for entry in entries if not entry.finished])
             _rank(parent, options, entries)
@@ -81,7 +82,7 @@ def _folds(options: BenchmarkOptions) -> tuple[str | None, ...]:
 def _key(options: BenchmarkOptions, planned: list[cells.Cell], gpu: bool) -> str:
     """What makes two commands the same benchmark. Mending a model's own code does not make another."""
     matrix = sorted((cell.recipe.model_dump_json(), cell.digests) for cell in planned)
-    return cells.fingerprint((matrix, sorted(options.probes), gpu, options.model_dump(include=RANKING)))
+    return fingerprint((matrix, sorted(options.probes), gpu, options.model_dump(include=RANKING)))
 
 
 def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, planned: list[cells.Cell]) -> None:
@@ -98,7 +99,7 @@ def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, p
     parent.log_dataset(corpus.name, corpus.digest, planned[0].options.data)
     given = options.model_dump(mode="json", exclude={"out", "experiment"})
     record = {"format": schema.FORMAT, "kind": "benchmark", "params": params, "options": given}
-    cells.write_json(parent.artifacts / "run.json", record | {"classes": corpus.classes})
+    write_json(parent.artifacts / "run.json", record | {"classes": corpus.classes})
 
 
 def _find_runs(parent: tracking.Run, planned: list[cells.Cell]) -> list[_Entry]:

@@ -1,7 +1,6 @@
 """A cell: one model trained with one seed on one fold, as a tracked run. `train`, `benchmark` and `sweep` share it."""
 
 import csv
-import hashlib
 import inspect
 import json
 import os
@@ -17,7 +16,7 @@ from pointrank import tracking
 from pointrank.config import MODELS, ProtocolOptions, TrainOptions
 from pointrank.data import Corpus, load_corpus
 from pointrank.errors import InputError
-from pointrank.files import atomic
+from pointrank.files import fingerprint, write_json
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.probes import run_probes
 from pointrank.models import find_factory
@@ -87,10 +86,6 @@ def portable(data: str) -> str:
     return data if data in DEMOS else str(Path(data).expanduser().absolute())
 
 
-def fingerprint(plain: object) -> str:
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:32]
-
-
 def _source(model: str) -> str:
     """The module of a user's own network, so that a result is not reused once that has been edited."""
     if model in MODELS:
@@ -149,11 +144,6 @@ def train(
 def scores(summary: Row) -> str:
     keys = {"validation": "val/miou", "test": "test/miou"}
     return ", ".join(f"{split} mIoU {summary[key]:.3f}" for split, key in keys.items() if key in summary)
-
-
-def write_json(path: Path, plain: object) -> None:
-    with atomic(path) as scratch:
-        scratch.write_text(json.dumps(plain, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
 def _describe(run: tracking.Run, cell: Cell, corpus: Corpus, device: str) -> None:

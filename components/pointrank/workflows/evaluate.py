@@ -8,6 +8,7 @@ from pointrank.console import say, show_table
 from pointrank.data import Corpus, load_corpus
 from pointrank.data.notes import listed
 from pointrank.errors import InputError
+from pointrank.files import write_json
 from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.probes import run_probes
@@ -44,7 +45,7 @@ def run(options: EvaluateOptions) -> tracking.Outcome:
         summary |= {"points": int(scored.tally.confusion().sum()), "trained_on_files": len(seen)}
         if options.probes:
             summary |= run_probes(classifier, corpus, options.probes)
-        cells.write_json(tracked.artifacts / "summary.json", summary)
+        write_json(tracked.artifacts / "summary.json", summary)
         scored.save(tracked.folder / "evidence.npz")
         cells.illustrate(tracked, corpus)
         tracked.log_summary(summary)
@@ -75,7 +76,7 @@ def _describe(run: tracking.Run, options: EvaluateOptions, card: Card, corpus: C
     params |= corpus.params() | {"code.version": tracking.code_version()}
     given = options.model_dump(mode="json", exclude={"out", "experiment"})
     record = {"format": schema.FORMAT, "kind": "evaluate", "params": params, "options": given, "classes": card.classes}
-    cells.write_json(run.artifacts / "run.json", record)
+    write_json(run.artifacts / "run.json", record)
     run.log_params(params)
     run.log_dataset(corpus.name, corpus.digest, cells.portable(options.data), "evaluation")
 

@@ -1,6 +1,5 @@
 """`pointrank import`: turn results from elsewhere into runs that `report` can rank."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,11 +10,11 @@ from pointrank.analysis.records import RunRecord
 from pointrank.config import ImportOptions
 from pointrank.console import progress, say
 from pointrank.errors import InputError
+from pointrank.files import fingerprint, write_json
 from pointrank.tracking import schema, store
 from pointrank.tracking.results import IMPORTED
 from pointrank.tracking.run import create_run
 from pointrank.workflows.sources import tables, torch_points3d
-from pointrank.workflows.sources.imported import digest
 
 IDENTITY = ("data.digest", "data.split", "data.fold", "model.name", "model.config", "train.seed", "train.epochs")
 CURVES = ("val/miou", "test/miou")  # the UI's charts; the rest of a history is in history.csv
@@ -23,7 +22,7 @@ CURVES = ("val/miou", "test/miou")  # the UI's charts; the rest of a history is 
 
 def run(options: ImportOptions) -> tracking.Outcome:
     records = {_content(record): record for record in read_source(options.source)}
-    key = digest([options.experiment, sorted(records)])
+    key = fingerprint([options.experiment, sorted(records)])
     with tracking.command_run("import", options, f"import {options.source.name}", key=key) as own:
         experiment_id = store.experiment_id(options.experiment) if options.experiment else own.experiment_id
         found = store.patiently(lambda: store.search(experiment_id, f"tags.`{schema.KIND}` = '{IMPORTED}'"))
@@ -43,7 +42,7 @@ def run(options: ImportOptions) -> tracking.Outcome:
                     run_ids.append(run_id)
                     added += 1
                 advance(1)
-        (own.artifacts / "cells.json").write_text(json.dumps(run_ids), encoding="utf-8")
+        write_json(own.artifacts / "cells.json", run_ids)
         own.log_params({"import.source": options.source.name})
         own.log_summary({"runs/found": len(records), "runs/added": added})
     experiment = store.client().get_experiment(experiment_id).name
@@ -83,14 +82,16 @@ def _identity(params: Mapping[str, str]) -> tuple[str | None, ...]:
 def _content(record: RunRecord) -> str:
     """A hash of a run's figures, whichever file they came from."""
     params = {key: value for key, value in record.params.items() if key != "import.source"}
-    return digest([params, record.summary, {key: column.round(12).tolist() for key, column in record.history.items()}])
+    return fingerprint(
+        [params, record.summary, {key: column.round(12).tolist() for key, column in record.history.items()}]
+    )
 
 
 def _write(record: RunRecord, run_id: str, experiment_id: str) -> None:
     with tracking.Run(run_id, experiment_id) as imported:
         imported.log_params(record.params)
         summary = {"format": schema.FORMAT, **record.summary}
-        (imported.artifacts / "summary.json").write_text(json.dumps(summary, indent=1), encoding="utf-8")
+        write_json(imported.artifacts / "summary.json", summary)
         epoch = -1
         if record.history:
             history = pd.DataFrame(record.history).astype({"epoch": int})

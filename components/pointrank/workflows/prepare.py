@@ -1,6 +1,5 @@
 """`pointrank prepare`: read the data into the cache, and show what it holds."""
 
-import json
 import time
 from itertools import compress
 from typing import Any
@@ -12,6 +11,7 @@ from pointrank.config import PrepareOptions
 from pointrank.console import say, show_table
 from pointrank.data import Cloud, Corpus, load_corpus
 from pointrank.data.corpus import SPLITS
+from pointrank.files import write_json
 from pointrank.tracking import schema
 
 MOST_CLASS_COLUMNS = 6
@@ -32,7 +32,7 @@ def run(options: PrepareOptions) -> tracking.Outcome:
         points = {f"{split}/points": sum(row["points"] for row in rows if row["split"] == split) for split in SPLITS}
         tracked.log_metrics({**points, "time/prepare_s": seconds})
         record = {"format": schema.FORMAT, "classes": corpus.classes, "splits": rows, "notes": corpus.notes}
-        (tracked.artifacts / "data.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
+        write_json(tracked.artifacts / "data.json", record)
     return tracked.outcome()
 
 
@@ -76,7 +76,7 @@ def _show_shares(corpus: Corpus, rows: list[dict[str, Any]]) -> None:
         return
     splits = [split for split in SPLITS if corpus.split(split)]
     columns = [_percentages(counts[[row["split"] == split for row in rows]].sum(axis=0)) for split in splits]
-    show_table(["class", *splits], compress(zip(names, *columns, strict=True), counts.any(axis=0)))
+    show_table(["class", *splits], compress(zip(names, *columns, strict=True), counts.sum(axis=0)))
 
 
 def _percentages(counts: np.ndarray) -> list[str]:

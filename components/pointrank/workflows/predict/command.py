@@ -1,7 +1,6 @@
 """The command itself: its checks, its scratch folder, and what it tells and logs."""
 
 import hashlib
-import json
 import shutil
 import time
 from collections import Counter, defaultdict
@@ -15,6 +14,7 @@ from pointrank.console import progress, say
 from pointrank.data.notes import listed
 from pointrank.data.writers import Edit, open_writer
 from pointrank.errors import InputError, PointrankError
+from pointrank.files import write_json
 from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
 from pointrank.tracking import schema
@@ -109,7 +109,7 @@ def _conclude(run: tracking.Run, options: PredictOptions, files: Sequence[File],
         for file in files
     ]
     for name, contents in {"summary.json": summary, "files.json": listing}.items():
-        (run.artifacts / name).write_text(json.dumps(contents, indent=1), encoding="utf-8")
+        write_json(run.artifacts / name, contents)
         run.upload(name)
     run.log_metrics(summary)
 

@@ -1,13 +1,11 @@
 """What earlier commands found and finished, so that a folder job goes on where it stopped."""
 
-import hashlib
 import json
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pointrank.files import atomic, cache_root
+from pointrank.files import cache_root, fingerprint, write_json
 
 FORMAT = 1
 
@@ -28,10 +26,8 @@ def recall(facts: object) -> Any:
 
 
 def note(facts: object, value: object) -> None:
-    with atomic(_file(facts)) as scratch:
-        scratch.write_text(json.dumps(value), encoding="utf-8")
+    write_json(_file(facts), value)
 
 
 def _file(facts: object) -> Path:
-    name = hashlib.sha256(json.dumps(facts, default=os.fspath).encode()).hexdigest()[:32]
-    return cache_root() / f"predictions-{FORMAT}" / f"{name}.json"
+    return cache_root() / f"predictions-{FORMAT}" / f"{fingerprint(facts)}.json"

@@ -1,7 +1,5 @@
 """What all imported runs have in common."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,17 +7,14 @@ import numpy as np
 import pandas as pd
 
 from pointrank.analysis.records import RunRecord
-
-
-def digest(plain: object) -> str:
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
+from pointrank.files import fingerprint
 
 
 def imported_run(
     source: Path, params: Mapping[str, object], summary: Mapping[str, float], history: pd.DataFrame | None = None
 ) -> RunRecord:
     """`params` name at least the model and the data. Those that are empty are dropped."""
-    given = {"data.digest": digest(str(params["data.name"]).casefold()), "import.source": source.name, **params}
+    given = {"data.digest": fingerprint(str(params["data.name"]).casefold()), "import.source": source.name, **params}
     kept = {key: str(value) for key, value in given.items() if value not in ("", None)}
     name = " ".join(filter(None, map(kept.get, ("model.name", "data.name", "data.fold"))))
     columns = {} if history is None else {key: history[key].to_numpy(float) for key in history}
@@ -40,7 +35,7 @@ def run_from_history(
         epoch = blocks.count(axis=1)[::-1].idxmax()  # the last of those with the most blocks
         rule = "those of the last epoch, since the source has no validation"
     summary = {key: value for key, value in history.loc[epoch].items() if np.isfinite(value)}
-    described = {"data.split": digest(sorted(blocks)), "train.epochs": history.index[-1] + (history.index[0] == 0)}
+    described = {"data.split": fingerprint(sorted(blocks)), "train.epochs": history.index[-1] + (history.index[0] == 0)}
     return imported_run(
         source,
         {**described, "import.selection": rule, **params},

@@ -8,9 +8,10 @@ from pathlib import Path
 from pointrank.analysis.records import RunRecord
 from pointrank.console import say
 from pointrank.errors import InputError
+from pointrank.files import fingerprint
 from pointrank.limits import MAX_NAME_CHARACTERS
 from pointrank.textfiles import Row, read_table
-from pointrank.workflows.sources.imported import digest, imported_run, run_from_history
+from pointrank.workflows.sources.imported import imported_run, run_from_history
 
 FINAL_TABLES = ("runs.csv", "robustness.csv")
 MAX_EPOCH = 10**9  # some tables count steps
@@ -62,7 +63,7 @@ def read_final_scores(folder: Path, files: dict[str, Path]) -> list[RunRecord]:
         params = {
             "data.name": benchmark,
             "data.fold": fold,
-            "data.split": digest(sorted(key for key in blocks if key.startswith("robustness/mu/"))),
+            "data.split": fingerprint(sorted(key for key in blocks if key.startswith("robustness/mu/"))),
             "data.scene": "shapes" if "test/cmiou" in summary else None,
             "model.name": model,
             "hardware.name": hardware,

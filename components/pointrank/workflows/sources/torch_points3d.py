@@ -6,7 +6,8 @@ from typing import Any
 
 from pointrank.analysis.records import RunRecord
 from pointrank.errors import InputError
-from pointrank.workflows.sources.imported import digest, run_from_history
+from pointrank.files import fingerprint
+from pointrank.workflows.sources.imported import run_from_history
 from pointrank.workflows.sources.inert import read_entries
 
 SUFFIXES = (".pt", ".pth")
@@ -36,10 +37,10 @@ def read_checkpoint(path: Path) -> RunRecord:
     ]
     params = {
         "model.name": model,
-        "model.config": digest(settings)[:6],
-        "train.seed": digest([next(iter(series.values())) for series in scores.values()])[:6],
+        "model.config": fingerprint(settings)[:6],
+        "train.seed": fingerprint([next(iter(series.values())) for series in scores.values()])[:6],
         "data.name": dataset,
-        "data.digest": digest(["Torch-Points3D", dataset, data.get("category")]),
+        "data.digest": fingerprint(["Torch-Points3D", dataset, data.get("category")]),
         "data.fold": data.get("fold"),
         "data.scene": "shapes" if "test/cmiou" in scores else None,
     }

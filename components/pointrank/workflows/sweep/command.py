@@ -7,6 +7,7 @@ from pointrank.config import SweepOptions
 from pointrank.console import say
 from pointrank.data import Corpus
 from pointrank.errors import InputError, PointrankError
+from pointrank.files import write_json
 from pointrank.reporting.sweep_record import FILE_NAME, SweepRecord, TestSet, describe
 from pointrank.tracking import links, registry, schema
 from pointrank.workflows import cells
@@ -78,7 +79,7 @@ def _describe(parent: tracking.Run, options: SweepOptions, plan: Plan, name: str
     parent.log_dataset(corpus.name, corpus.digest, cells.portable(options.data))
     given = options.model_dump(mode="json", exclude={"out", "experiment"}) | {"storage": storage}
     record = {"format": schema.FORMAT, "kind": "sweep", "params": params, "options": given}
-    cells.write_json(parent.artifacts / "run.json", record | {"space": plan.fingerprint()["space"]})
+    write_json(parent.artifacts / "run.json", record | {"space": plan.fingerprint()["space"]})
 
 
 def _record(options: SweepOptions, plan: Plan, study: Study) -> SweepRecord:
@@ -121,7 +122,7 @@ def _conclude(parent: tracking.Run, options: SweepOptions, plan: Plan, sweep: Sw
         )
     if len(sweep.trials) < plan.trials:
         say(f"The space has no more settings within its limits, so the study ends with {len(sweep.trials)} trials.")
-    cells.write_json(parent.artifacts / "cells.json", [trial.run_id for trial in sweep.trials if trial.run_id])
+    write_json(parent.artifacts / "cells.json", [trial.run_id for trial in sweep.trials if trial.run_id])
     write_sweep_report(sweep, parent.artifacts)
     if not sweep.ranked:
         raise PointrankError("No trial is complete. Mend the cause above, and name a new study with --study.")

@@ -11,6 +11,7 @@ from pointrank.config import SweepOptions, TrainOptions, flag
 from pointrank.console import say
 from pointrank.data import Corpus
 from pointrank.errors import InputError
+from pointrank.files import fingerprint
 from pointrank.limits import MAX_POINTS_PER_SAMPLE
 from pointrank.reporting.sweep_record import Setting, Value, describe, spell
 from pointrank.tracking import links
@@ -40,7 +41,7 @@ class Plan:
         self._given: dict[str, Any] = given | {"data": options.data, "preset": preset}
 
         settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
-        self._options_hash = cells.fingerprint(settled)[:6]
+        self._options_hash = fingerprint(settled)[:6]
 
         space = find_space(options, self.corpus, PRESETS[preset, self.corpus.scene])
         if options.points and {"points", "density"} & {*space.options, *(space.reference or ())}:
