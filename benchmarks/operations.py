@@ -73,11 +73,15 @@ def library_calls(shapes: np.ndarray, aerial: np.ndarray) -> Iterator[tuple[str,
         fpsample = importlib.import_module("fpsample")
         methods = [fpsample.fps_sampling, fpsample.bucket_fps_kdtree_sampling]
         for method in methods + [partial(fpsample.bucket_fps_kdline_sampling, h=height) for height in (3, 5, 7)]:
-            yield FPS, "fpsample", lambda method=method: [method(xyz, 512) for xyz in shapes]
+            yield FPS, "fpsample", partial(_each, shapes, method, 512)
     if importlib.util.find_spec("pykdtree"):
         tree = importlib.import_module("pykdtree.kdtree").KDTree
         for name, batch in (KNN_SHAPES, shapes), (KNN_AERIAL, aerial):
-            yield name, "pykdtree", lambda batch=batch: [tree(xyz).query(xyz, 16) for xyz in batch]
+            yield name, "pykdtree", partial(_each, batch, lambda xyz: tree(xyz).query(xyz, 16))
+
+
+def _each(batch: np.ndarray, function: Callable[..., object], *arguments: int) -> list[object]:
+    return [function(xyz, *arguments) for xyz in batch]
 
 
 def compare(ours: dict[str, float], theirs: list[tuple[str, str, float]]) -> Iterator[Row]:
@@ -99,7 +103,7 @@ def main(arguments: list[str] | None = None) -> None:
     calls = library_calls(shapes.numpy(), aerial.numpy()) if device.type == "cpu" else ()
     theirs = [(name, library, median_ms(call, device)) for name, library, call in calls]
     for result in run_peers("ops", options) if options.peers_program else ():
-        theirs += [(*key.split(": "), ms) for key, ms in result.items() if ": " in key]
+        theirs += [(key.partition(": ")[0], key.partition(": ")[2], ms) for key, ms in result.items() if ": " in key]
 
     rows, batch = list(compare(ours, theirs)), "real" if options.peers_folder else "synthetic"
     print(f"{describe(device)}; {batch} batches\n\n{markdown(rows, COLUMNS)}")

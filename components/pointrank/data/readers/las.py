@@ -8,6 +8,7 @@ from typing import BinaryIO
 import laspy
 import lazrs
 import numpy as np
+from laspy import DecompressionSelection as Layers
 
 from pointrank.data.chunk import CHUNK_POINTS, Chunk, Findings, Reading
 from pointrank.data.readers.crs import stated_units
@@ -15,7 +16,6 @@ from pointrank.data.readers.fields import find_label_field, label_codes
 from pointrank.data.readers.units import Units
 from pointrank.errors import InputError
 
-Layers = laspy.DecompressionSelection
 ALL_LAYERS, PLAIN_LAYERS = Layers.all(), Layers.base() | Layers.Z | Layers.CLASSIFICATION | Layers.FLAGS
 """LAZ stores the fields of point formats 6 to 10 apart, and can skip those that are not needed."""
 CHUNK_BYTES = 2**26
