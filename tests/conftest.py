@@ -1,11 +1,15 @@
-"""Fixtures for every test. Only pytest is imported here, so that the GPU tests run on a bare machine."""
+"""Fixtures for every test. Only pytest and torch are imported here, so that the GPU tests run on a bare machine."""
 
 import os
 from pathlib import Path
 
 import pytest
+import torch
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"  # read when Triton is imported, which collecting any test may do
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,7 +1,6 @@
 """Runs a test on each implementation. Without a GPU, Triton's interpreter runs the kernels on CPU tensors."""
 
 import importlib.util
-import os
 
 import numpy as np
 import pytest
@@ -10,8 +9,6 @@ import torch
 from pointrank import ops
 
 HAS_GPU = torch.cuda.is_available()
-if not HAS_GPU:
-    os.environ["TRITON_INTERPRET"] = "1"  # read when a kernel is defined, which is after tests are collected
 
 needs_triton = pytest.mark.skipif(importlib.util.find_spec("triton") is None, reason="needs Triton")
 needs_gpu = [pytest.mark.gpu, pytest.mark.skipif(not HAS_GPU, reason="needs a GPU")]
