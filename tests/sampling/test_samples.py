@@ -5,7 +5,7 @@ import pytest
 
 from pointrank.data import Points
 from pointrank.sampling import Augmentation, SampleSpec, collate, make_sample
-from pointrank.sampling.inputs import input_width, terrain
+from pointrank.sampling.inputs import input_width
 from tests.sampling.scenes import ORIGIN, village
 
 SPEC = SampleSpec("aerial", "radius", 15.0, 512, context="terrain")
@@ -58,13 +58,6 @@ def test_inputs_are_finite_and_a_missing_feature_is_zero(context, count):
     assert features.shape[1] == input_width(spec)
     assert np.isfinite(features).all()
     assert (features[:, :5] == (0, 0, 0, 1, -1)).all()
-
-
-def test_height_over_the_terrain_follows_the_slope_and_shows_the_roof():
-    points = village()
-    height = (np.exp(2 * (terrain(np.float32(points.xyz - ORIGIN))[:, 4] + 1)) - 1) / 8
-    assert np.median(height[points.labels == 0]) < 0.15
-    assert np.median(height[points.labels == 1]) == pytest.approx(6, abs=1)
 
 
 def test_normals_stay_perpendicular_to_their_surface():

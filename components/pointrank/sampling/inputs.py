@@ -1,16 +1,14 @@
 """A network's input channels: the features that were asked for, then context derived from the coordinates."""
 
 import numpy as np
-from scipy import ndimage
 
 from pointrank.data.points import ATTRIBUTE_WIDTHS, Points
 from pointrank.sampling import surface
 from pointrank.sampling.spec import SampleSpec
+from pointrank.sampling.terrain import WIDTH as TERRAIN_WIDTH
+from pointrank.sampling.terrain import heights
 
-TERRAIN_CELL = 1.0
-TERRAIN_WINDOWS = (3, 9, 25)
-TERRAIN_MAX_CELLS = 512
-CONTEXT_WIDTHS = {"none": 0, "terrain": len(TERRAIN_WINDOWS) + 3, "room": 4, "room_xyz": 3, "xyz": 3}
+CONTEXT_WIDTHS = {"none": 0, "terrain": TERRAIN_WIDTH, "room": 4, "room_xyz": 3, "xyz": 3}
 
 
 def input_width(spec: SampleSpec) -> int:
@@ -29,26 +27,7 @@ def feature(name: str, points: Points, rows: np.ndarray) -> np.ndarray:
 
 
 def terrain(xyz: np.ndarray) -> np.ndarray:
-    """Each point's depth under its cell's top, and its height over the ground as estimated at several scales.
-
-    An estimate is a morphological opening of the lowest points: it follows slopes, and removes whatever is narrower
-    than its window.
-    """
-    x, y, z = np.ascontiguousarray(xyz.T)
-    x, y = x - x.min(), y - y.min()
-    side = max(TERRAIN_CELL, x.max() / TERRAIN_MAX_CELLS, y.max() / TERRAIN_MAX_CELLS)
-    row, column = (x / side).astype(np.intp), (y / side).astype(np.intp)
-    shape = (row.max() + 1, column.max() + 1)
-    cell = row * shape[1] + column
-    low, top = np.full(shape, np.inf, z.dtype), np.full(shape, -np.inf, z.dtype)
-    np.minimum.at(low.reshape(-1), cell, z)
-    np.maximum.at(top.reshape(-1), cell, z)
-    surfaces = [top, low]
-    for window in TERRAIN_WINDOWS:
-        eroded = ndimage.minimum_filter(low, window, mode="nearest")
-        surfaces.append(ndimage.maximum_filter(np.where(np.isfinite(low), eroded, -np.inf), window, mode="nearest"))
-    surfaces.append(eroded)
-    return _compress(np.abs(z[:, None] - np.stack(surfaces, axis=-1).reshape(-1, len(surfaces)).take(cell, axis=0)))
+    return _compress(heights(xyz))
 
 
 def room(xyz: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
