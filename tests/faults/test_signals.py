@@ -38,7 +38,5 @@ def test_the_command_ends_with_its_launcher(store, tiny, start, number, group):
     launch = ("-m", "mlflow", "run", str(ROOT), "-e", "train", "--env-manager", "local", *parameters)
     (run,) = interrupt(store, start(*launch, **{TROUBLE: "hold"}), number, group)
     assert run.data.tags[schema.ERROR] == "Interrupted."
-    assert run.info.status == "KILLED" or (run.info.status, number) == (
-        "FAILED",
-        signal.SIGINT,
-    )  # the launcher's own verdict
+    verdicts = ("KILLED", "FAILED") if number == signal.SIGINT else ("KILLED",)  # the launcher has the last word
+    assert run.info.status in verdicts
