@@ -26,7 +26,8 @@ def hardware(device: torch.device | str) -> dict[str, str]:
     if device.type == "cuda":
         return {"name": torch.cuda.get_device_name(device), "memory": "gpu"}
     gigabytes = psutil.virtual_memory().total / 2**30
-    return {"name": f"{_processor()}, {torch.get_num_threads()} threads, {gigabytes:.0f} GB", "memory": "host"}
+    threads = torch.get_num_threads()
+    return {"name": f"{_processor()}, {threads} thread{'s' * (threads > 1)}, {gigabytes:.0f} GB", "memory": "host"}
 
 
 def _processor() -> str:
