@@ -1,5 +1,6 @@
 """The matrix products that a step carries out, and the rate at which the machine can do them."""
 
+import timeit
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -43,6 +44,6 @@ def peak_flops(device: torch.device) -> float:
     if device.type == "cuda":
         a = torch.randn(8192, 8192, device=device, dtype=torch.bfloat16)
         return 2e3 * len(a) ** 3 / median_ms(lambda: a @ a, device)
-    a, b = torch.randn(49152, 256), torch.randn(256, 512)
-    fastest = min(median_ms(lambda: a @ b, device), median_ms(lambda: product.product(a, b), device))
-    return 2e3 * len(a) * b.numel() / fastest
+    a, b = torch.randn(6144, 512), torch.randn(512, 512)  # small enough that memory is not the limit
+    calls = (lambda: a @ b, lambda: product.product(a, b))
+    return 2 * len(a) * b.numel() / min(min(timeit.repeat(call, number=1, repeat=50)) for call in calls)
