@@ -20,6 +20,8 @@ def launch(command: str) -> NoReturn:
     if launcher := find_launcher():
         # MLflow starts entry points in the project, which for a git URL is a temporary clone.
         os.chdir(launcher.cwd())
+        if leaves_run_unnamed(launcher.cmdline()):
+            os.environ["POINTRANK_UNNAMED_RUN"] = os.environ["MLFLOW_RUN_ID"]
         threading.Thread(target=_end_with, args=(launcher,), name="pointrank-launcher", daemon=True).start()
     defaults = {f"{flag(name)}={default_text(field)}" for name, field in COMMANDS[command].model_fields.items()}
     sys.exit(main([command, *(argument for argument in sys.argv[1:] if argument not in defaults)]))
@@ -32,6 +34,11 @@ def find_launcher() -> psutil.Process | None:
             ancestors = psutil.Process().parents()
             return next((each for each in ancestors if each.environ().get("MLFLOW_RUN_ID") != run_id), None)
     return None
+
+
+def leaves_run_unnamed(words: list[str]) -> bool:
+    """Whether this is a `mlflow run` that gave its run a random name, which the command may then replace."""
+    return "run" in words and not any(word.startswith(("--run-name", "--run-id")) for word in words)
 
 
 def _end_with(launcher: psutil.Process) -> None:

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
+from entrypoints.launch import leaves_run_unnamed
 from pointrank.config import COMMANDS
 from tools.generate import GENERATED, ROOT
 
@@ -40,3 +41,11 @@ def test_an_entry_point_finds_the_folder_of_its_launcher(tmp_path, monkeypatch):
     environment = os.environ | {"MLFLOW_RUN_ID": "abc"}
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.stdout.strip() == str(tmp_path.resolve())
+
+
+@pytest.mark.parametrize(
+    ("line", "unnamed"),
+    [("mlflow run . -P seed=1", True), ("mlflow run . --run-name=mine", False), ("python launch.py", False)],
+)
+def test_only_a_name_that_mlflow_made_up_is_replaced(line, unnamed):
+    assert leaves_run_unnamed(line.split()) == unnamed

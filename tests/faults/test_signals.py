@@ -37,6 +37,6 @@ def test_the_command_ends_with_its_launcher(store, tiny, start, number, group):
     parameters = [f"-P{name}={value}" for name, value in (tiny | {"model": FRAGILE}).items()]
     launch = ("-m", "mlflow", "run", str(ROOT), "-e", "train", "--env-manager", "local", *parameters)
     (run,) = interrupt(store, start(*launch, **{TROUBLE: "hold"}), number, group)
-    assert run.data.tags[schema.ERROR] == "Interrupted."
+    assert (run.info.run_name, run.data.tags[schema.ERROR]) == (f"{FRAGILE} s0", "Interrupted.")
     verdicts = ("KILLED", "FAILED") if number == signal.SIGINT else ("KILLED",)  # the launcher has the last word
     assert run.info.status in verdicts

@@ -94,6 +94,15 @@ def test_the_launchers_run_experiment_and_name_are_accepted(store, monkeypatch, 
     assert "--experiment-name" in capsys.readouterr().out
 
 
+def test_a_launchers_random_name_gives_way_to_the_commands(store, monkeypatch):
+    launched = store.create_run("0").info.run_id
+    monkeypatch.setenv("MLFLOW_RUN_ID", launched)
+    monkeypatch.setenv("POINTRANK_UNNAMED_RUN", launched)
+    with tracking.command_run("train", Options(), "ours"):
+        pass
+    assert store.get_run(launched).info.run_name == "ours"
+
+
 def test_a_repeated_key_goes_on_in_the_older_run_and_the_launchers_links_to_it(store, monkeypatch):
     with pytest.raises(PointrankError), tracking.command_run("sweep", Options(experiment="Default"), key="k") as first:
         first.log_params({"code.version": "1"})

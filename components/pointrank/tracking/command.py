@@ -56,6 +56,8 @@ def command_run(
             _refuse_if_alive_elsewhere(older)
         if older and launched:
             _link(launched, older)
+        elif launched and name and launched.info.run_id == os.environ.get("POINTRANK_UNNAMED_RUN"):
+            own[schema.NAME] = name
         if chosen := older or launched:
             run_id = chosen.info.run_id
         else:

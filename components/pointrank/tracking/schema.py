@@ -13,6 +13,7 @@ ERROR = "pointrank.error"
 HEARTBEAT = "pointrank.heartbeat"  # Unix time at which the run's process was last known to live
 CONTINUES = "pointrank.continues"
 CHANGED = "pointrank.changed."  # + a parameter that had another value when the run was resumed
+NAME = "mlflow.runName"
 PARENT = "mlflow.parentRunId"
 NOTE = "mlflow.note.content"
 
