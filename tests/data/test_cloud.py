@@ -102,6 +102,8 @@ def test_intensity_is_comparable_between_sensors():
 
 def test_fields_that_were_never_filled_in_are_not_features():
     _, cloud = make(scatter(50)[0], rgb=np.zeros((50, 3)), intensity=np.full((50, 1), 7), returns=np.ones((50, 2)))
+    assert cloud.attributes == ()
+    _, cloud = make(scatter(50)[0], returns=np.vstack([np.ones((49, 2)), [1, 2]]))
     assert cloud.attributes == ("returns",)
 
 

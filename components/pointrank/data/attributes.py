@@ -10,7 +10,9 @@ Encoder = Callable[[np.ndarray], np.ndarray]
 def choose_encoder(name: str, sample: np.ndarray, highest: float) -> Encoder | None:
     """The function from a file's values to stored ones; None if the field was never filled in."""
     match name:
-        case "rgb" | "returns" if highest <= 0:
+        case "rgb" if highest <= 0:
+            return None
+        case "returns" if highest <= 1:  # writers put "1 of 1" where no returns were recorded
             return None
         case "rgb":
             top = 1 if highest <= 1 else 255 if highest <= 255 else 65535
