@@ -99,6 +99,24 @@ def test_fast_training_equals_plain_training_with_padding_in_place(name, spec):
 
 
 @every_model
+def test_the_fast_and_the_plain_path_train_to_the_same_accuracy(name):
+    def task(counts, seed):
+        batch = example(SCENE, counts, seed)
+        return replace(batch, features=batch.xyz[..., :2].clone())  # for the networks that see only offsets
+
+    def accuracy():
+        stepper, unseen = stepper_for(name, SCENE), task((POINTS,) * 16, seed=1000)
+        for step in range(50):
+            stepper.train(task((POINTS, 80, 60), step), 0.01 * min(1, 2 - step / 25))
+        return float((stepper.evaluate(unseen)[1] == unseen.labels).float().mean())
+
+    fast = accuracy()
+    with ops.use_path("plain"):
+        assert fast == pytest.approx(accuracy(), abs=0.05)
+    assert fast > 0.8
+
+
+@every_model
 def test_saves_and_loads(name):
     network, batch, file = trained(name, SHAPE).eval(), example(SHAPE), io.BytesIO()
     torch.save(network.state_dict(), file)
