@@ -13,6 +13,9 @@ demo: $(VENV)/installed
 
 install: $(VENV)/installed
 
+# Two workers with a pool of threads each would spend their time waiting on each other.
+test test-slow: export OMP_NUM_THREADS = 1
+
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile
 
