@@ -77,6 +77,7 @@ def test_mlflow_runs_the_commit_behind_a_git_url(manager, repository, tmp_path, 
         pytest.skip("needs conda")
     monkeypatch.setenv("MLFLOW_ENV_ROOT", str(tmp_path / "environments"))
     monkeypatch.setenv("CONDA_ENVS_PATH", str(tmp_path / "environments"))
+    monkeypatch.setenv("CONDA_REGISTER_ENVS", "false")  # or MLflow would take this one for the next test run's
     # MLflow takes file:// for a plain folder, so git itself is told where this URL leads.
     url = "ssh://localhost/pointrank.git"
     monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
