@@ -19,10 +19,12 @@ dependencies:
       - platformdirs==4.16.0
       - plyfile==1.1.5
       - psutil==7.2.2
+      - pyarrow==26.0.1
       - pydantic==2.14.4
       - pyproj==3.7.2
       - pyyaml==6.0.5
       - rich==15.0.0
+      - ruamel.yaml==0.19.1
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1

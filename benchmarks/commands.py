@@ -25,7 +25,7 @@ import numpy as np
 import pointrank
 from benchmarks.peers import Row, markdown
 from pointrank.config import flag
-from pointrank.data.demo import write_demo
+from pointrank.data.synthetic import write_demo
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMANDS = ("prepare", "train", "evaluate", "predict", "sweep", "import", "report")

@@ -19,9 +19,9 @@ from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
 from pointrank.tracking import store
 from pointrank.training.epochs import Epochs
-from pointrank.training.loop import make_stepper
+from pointrank.training.loop import make_trainer
 from pointrank.training.recipe import resolve
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 
 EPOCHS = 4
 
@@ -34,19 +34,19 @@ def whole_epoch(options: dict[str, object]) -> float:
 
 
 def bare_epoch(options: TrainOptions) -> float:
-    corpus, device = cells.load(options), pick_device()
+    corpus, device = jobs.load(options), pick_device()
     recipe = resolve(options, corpus)
-    stepper = make_stepper(build_model(recipe.model, recipe.spec), corpus, recipe, device)
-    epochs, times = Epochs(corpus, recipe, stepper, device), []
+    trainer = make_trainer(build_model(recipe.model, recipe.spec), corpus, recipe, device)
+    epochs, times = Epochs(corpus, recipe, trainer, device), []
     epochs.warm_up()
     scored = [batch.to(device) for split in ("val", "test") for batch, _ in epochs.fixed_batches(split)]
     for epoch in range(2, EPOCHS + 1):
         trained = [batch.to(device) for batch, _ in epochs.training_batches(epoch, recipe.steps)]
         start = time.perf_counter()
         for batch in trained:
-            stepper.train(batch, 1e-3)
+            trainer.train(batch, 1e-3)
         for batch in scored:
-            stepper.evaluate(batch)
+            trainer.evaluate(batch)
         torch.get_device_module(device).synchronize()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
@@ -54,7 +54,7 @@ def bare_epoch(options: TrainOptions) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=cells.portable, default="demo")
+    parser.add_argument("--data", type=jobs.portable, default="demo")
     for name in ("model", "preset", "steps"):
         parser.add_argument(f"--{name}", default="")
     options = vars(parser.parse_args()) | {"epochs": EPOCHS}

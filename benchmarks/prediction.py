@@ -18,7 +18,7 @@ import laspy
 import psutil
 
 from pointrank.console import show_table
-from pointrank.data.demo import towns
+from pointrank.data.synthetic import towns
 from pointrank.workflows import checkpoints
 
 TOWN = towns.Site("test", side=132, density=14, relief=3, noise=0.04, built=0.5, storeys=3)

@@ -16,7 +16,7 @@ from pointrank.data import Corpus
 from pointrank.sampling.inputs import input_width
 from pointrank.training.loop import fit
 from pointrank.training.recipe import Recipe, resolve
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 
 
 def variants(recipe: Recipe) -> dict[str, Recipe]:
@@ -51,7 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     given = vars(parser.parse_args(arguments))
     seeds = given.pop("seeds")
     options = TrainOptions.parse(given | {"preset": "quick"})
-    corpus = without_test(cells.load(options))
+    corpus = without_test(jobs.load(options))
     for name, recipe in variants(resolve(options, corpus)).items():
         scores = [validation_miou(corpus, recipe.model_copy(update={"seed": seed})) for seed in seeds]
         print(f"{name}: mean {statistics.fmean(scores):.3f} of {', '.join(f'{score:.3f}' for score in scores)}")

@@ -19,7 +19,7 @@ from benchmarks.step_workloads import Workload, real_workload, synthetic_workloa
 from pointrank.models import build_model
 from pointrank.models.registry import NETWORKS
 from pointrank.models.runtime import pick_device
-from pointrank.training.step import Stepper
+from pointrank.training.trainer import Trainer
 
 COLUMNS = {
     "model": ("Model", "{}"),
@@ -42,14 +42,14 @@ def measure(name: str, workload: Workload, device: torch.device, peak: float) ->
     torch.manual_seed(0)
     network, batch = build_model(name, workload.spec), workload.batch.to(device)
 
-    def stepper(steps: int) -> Stepper:
-        return Stepper(network, workload.spec, device, class_weights=None, smoothing=0, weight_decay=0, steps=steps)
+    def trainer(steps: int) -> Trainer:
+        return Trainer(network, workload.spec, device, class_weights=None, smoothing=0, weight_decay=0, steps=steps)
 
-    flops = count_products(lambda: stepper(1).train(batch, 1e-3))
+    flops = count_products(lambda: trainer(1).train(batch, 1e-3))
     if device.type == "cuda":
-        gc.collect()  # a stepper and its graphs refer to each other
+        gc.collect()  # a trainer and its graphs refer to each other
         torch.cuda.reset_peak_memory_stats()  # before the capture, which is when a graph takes its memory
-    timed = stepper(sys.maxsize)
+    timed = trainer(sys.maxsize)
     row: Row = {"model": name, "train_ms": median_ms(lambda: timed.train(batch, 1e-3), device)}
     if device.type == "cuda":
         row["peak_mib"] = torch.cuda.max_memory_allocated() / 2**20

@@ -14,7 +14,7 @@ NOTICE = "Written by `python -m tools.generate` from {}."
 
 
 def mlproject() -> str:
-    lines = [f"# {NOTICE.format('components/pointrank/config.py')}", "# An empty value leaves an option unset."]
+    lines = [f"# {NOTICE.format('components/pointrank/config')}", "# An empty value leaves an option unset."]
     lines += ["name: pointrank", "conda_env: conda.yaml", "", "entry_points:"]
     for command, options in COMMANDS.items():
         lines += [f"  {command}:" + " &benchmark" * (command == "benchmark"), "    parameters:"]
@@ -43,7 +43,7 @@ def option_reference() -> str:
         rows = [f"| `{flag(name)}` | {help_text(options.model_fields[name]).replace('<', '&lt;')} |" for name in names]
         return ["| Option | Meaning |", "|---|---|", *rows, ""]
 
-    lines = [f"<!-- {NOTICE.format('components/pointrank/config.py')} -->", "# Options", ""]
+    lines = [f"<!-- {NOTICE.format('components/pointrank/config')} -->", "# Options", ""]
     lines += ["These three do the same. Lists are comma-separated.", "", "```text"]
     lines += ["pointrank train --batch-size 8", "mlflow run . -e train -P batch_size=8"]
     lines += ['pointrank.run("train", batch_size=8)', "```", ""]

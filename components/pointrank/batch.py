@@ -1,4 +1,4 @@
-"""The one batch type that every model takes."""
+"""A batch of clouds: packed, as samplers make it and built-in networks take it, and padded, for a user's network."""
 
 from dataclasses import dataclass, fields
 
@@ -34,3 +34,21 @@ class Batch:
     def pinned(self) -> "Batch":
         """A copy in page-locked memory, from which a GPU reads while it works."""
         return Batch(*(getattr(self, field.name).pin_memory() for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class PackedBatch:
+    """B clouds end to end in R rows, then padding. A cloud's points come in random order; it has at least one."""
+
+    xyz: Tensor
+    """float32 [R, 3]: centred, in units of the sample's radius, z up; zero at padding."""
+    features: Tensor
+    """float32 [R, F]; F may be 0. Zero at padding."""
+    counts: Tensor
+    """int32 [B]: the number of points in each cloud."""
+    labels: Tensor
+    """int64 [R]: `UNLABELLED` for padding and for points without a class."""
+    category: Tensor
+    """int64 [B]: a shape's category; 0 in scenes."""
+    width: int
+    """A bound on `counts` that is known without reading them."""

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from pointrank.analysis.contests import form_contests
+from pointrank.analysis.groups import form_groups
 from tests.reporting.synthetic import record
 
 
 def layout(records):
-    contests, _ = form_contests(records)
+    contests, _ = form_groups(records)
     return {contest.name: {model: len(runs) for model, runs in contest.entries.items()} for contest in contests}
 
 
@@ -41,7 +41,7 @@ def test_names_leave_out_settings_that_only_follow_from_others():
 
 def test_a_repeated_run_is_no_second_seed():
     old, new = replace(record("a"), started=1), replace(record("a"), started=2)
-    [contest], [left_out] = form_contests([new, old])
+    [contest], [left_out] = form_groups([new, old])
     assert contest.runs == [new]
     assert left_out.id == old.id
     assert new.id in left_out.problem
@@ -49,7 +49,7 @@ def test_a_repeated_run_is_no_second_seed():
 
 def test_of_repeats_the_one_on_the_common_hardware_counts():
     runs = [record("a"), record("b"), replace(record("a", hardware_name="GPU"), started=5)]
-    assert form_contests(runs)[0][0].runs == runs[:2]
+    assert form_groups(runs)[0][0].runs == runs[:2]
 
 
 def test_folds_are_one_contest_though_their_splits_and_passes_differ():
@@ -67,5 +67,5 @@ def test_a_missing_fold_is_never_filled_in():
 
 
 def test_a_run_without_test_scores_is_left_out():
-    contests, [left_out] = form_contests([replace(record("a"), summary={"val/miou": 0.5})])
+    contests, [left_out] = form_groups([replace(record("a"), summary={"val/miou": 0.5})])
     assert (contests, left_out.problem) == ([], "It has no test scores.")

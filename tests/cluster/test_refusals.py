@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from pointrank.errors import InputError
-from pointrank.workflows import reach
+from pointrank.workflows import preflight
 from pointrank.workflows.executors import open_executor
 
 pytestmark = pytest.mark.slow
@@ -35,10 +35,10 @@ def test_an_address_where_nothing_listens_is_refused_at_once(monkeypatch):
 def test_a_node_on_another_machine_refuses_a_sqlite_store_and_makes_none(monkeypatch, tmp_path):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path / 'mlflow.db'}")
     with pytest.raises(InputError, match="machines cannot share"):
-        reach._try_node(None, reach.__version__, "another machine", "run", [])
+        preflight._try_node(None, preflight.__version__, "another machine", "run", [])
     assert not list(tmp_path.iterdir())
 
 
 def test_a_node_with_another_release_is_refused():
     with pytest.raises(InputError, match="Install the same"):
-        reach._try_node(None, "0.0.1", socket.gethostname(), "run", [])
+        preflight._try_node(None, "0.0.1", socket.gethostname(), "run", [])

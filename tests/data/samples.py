@@ -7,8 +7,8 @@ import numpy as np
 import plyfile
 
 from pointrank.data import Points
-from pointrank.data.chunk import Findings, Reading
-from pointrank.data.readers import read_chunks
+from pointrank.data.io import read_chunks
+from pointrank.data.io.chunk import Findings, Reading
 
 
 def scatter(count=400, seed=0, side=40.0, codes=(2, 5, 6)):

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from pointrank.data import cache, load_corpus
+from pointrank.data import load_corpus
+from pointrank.data.cache import entries as cache
 from pointrank.errors import InputError, PointrankError
 from tests.data.samples import in_order, scatter, write_las, write_tile
 

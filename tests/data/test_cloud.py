@@ -3,8 +3,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from pointrank.data import Cloud, Points, indexing
-from pointrank.data.chunk import Chunk, Findings
+from pointrank.data import Cloud, Points
+from pointrank.data.cache import indexing
+from pointrank.data.io.chunk import Chunk, Findings
 from tests.data.samples import in_order, scatter
 
 ORIGIN = np.array([500_000.0, 5_400_000.0, 300.0])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from pointrank.data import list_folds, load_corpus
-from pointrank.data.demo import DEMOS, write_demo
+from pointrank.data.synthetic import DEMOS, write_demo
 from pointrank.errors import InputError
 from tests.data.samples import names, noted, rows_text, scatter, write_las, write_ply, write_text, write_tile
 

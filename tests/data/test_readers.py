@@ -33,7 +33,7 @@ WRITERS = {
 @pytest.mark.parametrize("seed", range(4))
 def test_what_is_written_is_read(tmp_path, monkeypatch, name, seed):
     for module in ("las", "ply", "hdf5", "rows"):
-        monkeypatch.setattr(f"pointrank.data.readers.{module}.CHUNK_POINTS", 64)
+        monkeypatch.setattr(f"pointrank.data.io.{module}.CHUNK_POINTS", 64)
     xyz, codes = scatter([1, 64, 65, 300][seed], seed, codes=range(32))
     xyz += np.random.default_rng(seed).integers(-5_000_000, 5_000_000, 3)
     points, _ = read_file(WRITERS[name](tmp_path / name, xyz, codes))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pointrank.data.readers import rows
+from pointrank.data.io import rows
 from pointrank.errors import InputError
 from tests.data.samples import read_file, rows_text, scatter, write_text
 

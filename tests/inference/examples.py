@@ -5,8 +5,8 @@ import torch
 from torch import nn
 
 from pointrank.data import Cloud, Corpus, Dataset, Points
-from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
+from pointrank.inference.metadata import Metadata
 from pointrank.models import ModelSpec, build_model
 from pointrank.sampling import SampleSpec
 from pointrank.sampling.inputs import input_width
@@ -31,7 +31,7 @@ class ByLevel(nn.Module):
         return -self.sharpness * (height[..., None] - torch.tensor(LEVELS, dtype=torch.float32)).abs()
 
 
-def classifier(sample=AERIAL, model=BY_LEVEL, classes=CLASSES, codes=CODES, categories=None, **card):
+def classifier(sample=AERIAL, model=BY_LEVEL, classes=CLASSES, codes=CODES, categories=None, **metadata):
     categories = categories or {}
     spec = ModelSpec(
         input_width(sample),
@@ -43,8 +43,10 @@ def classifier(sample=AERIAL, model=BY_LEVEL, classes=CLASSES, codes=CODES, cate
         tuple(categories.values()),
     )
     torch.manual_seed(0)
-    card = Card(model=model, spec=spec, sample=sample, classes=classes, codes=codes, categories=categories, **card)
-    return Classifier(card, build_model(model, spec), "cpu")
+    metadata = Metadata(
+        model=model, spec=spec, sample=sample, classes=classes, codes=codes, categories=categories, **metadata
+    )
+    return Classifier(metadata, build_model(model, spec), "cpu")
 
 
 def terraces(side=48.0, density=4.0, seed=0):

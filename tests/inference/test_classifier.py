@@ -8,8 +8,8 @@ import pytest
 import torch
 
 from pointrank.errors import InputError
-from pointrank.inference.card import CARD_FILE
 from pointrank.inference.classifier import WEIGHTS_FILE, Classifier
+from pointrank.inference.metadata import METADATA_FILE
 from tests.inference.examples import BY_LEVEL, classifier, terraces
 from tests.inference.test_clouds import PARTS, SHAPE
 
@@ -21,10 +21,10 @@ def saved(tmp_path):
 
 
 def change_card(folder, **changes):
-    card = json.loads((folder / CARD_FILE).read_text())
+    metadata = json.loads((folder / METADATA_FILE).read_text())
     for key, value in changes.items():
-        card[key] = card[key] | value if isinstance(value, dict) else value
-    (folder / CARD_FILE).write_text(json.dumps(card))
+        metadata[key] = metadata[key] | value if isinstance(value, dict) else value
+    (folder / METADATA_FILE).write_text(json.dumps(metadata))
 
 
 def test_a_saved_classifier_predicts_the_same(saved):
@@ -32,9 +32,9 @@ def test_a_saved_classifier_predicts_the_same(saved):
     model.network.state_dict().popitem()[1].add_(1)
     model.save(saved)
     loaded = Classifier.load(saved, "cpu")
-    assert loaded.card == model.card
+    assert loaded.metadata == model.metadata
     assert np.array_equal(loaded.predict(xyz)[1], model.predict(xyz)[1])
-    assert sorted(path.name for path in saved.iterdir()) == [CARD_FILE, WEIGHTS_FILE]
+    assert sorted(path.name for path in saved.iterdir()) == [METADATA_FILE, WEIGHTS_FILE]
 
 
 def test_a_stored_checkpoint_of_format_1_still_predicts():
@@ -91,7 +91,7 @@ def test_a_newer_or_damaged_card_is_refused_by_its_cause(saved, changes, cause):
         Classifier.load(saved)
 
 
-@pytest.mark.parametrize("name", [CARD_FILE, WEIGHTS_FILE])
+@pytest.mark.parametrize("name", [METADATA_FILE, WEIGHTS_FILE])
 def test_a_cut_off_or_missing_file_is_named(saved, name):
     (saved / name).write_bytes((saved / name).read_bytes()[:-20])
     with pytest.raises(InputError, match=name):

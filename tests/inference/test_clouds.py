@@ -5,7 +5,7 @@ import pytest
 
 from pointrank.data import cache_file
 from pointrank.inference import clouds
-from pointrank.inference.mosaic import surroundings
+from pointrank.inference.neighbours import surroundings
 from pointrank.inference.scoring import score
 from pointrank.sampling import SampleSpec
 from tests.data.samples import rows_text, write_text
@@ -151,8 +151,8 @@ def test_scores_cover_every_labelled_point_with_the_help_of_neighbours():
     roof = (xyz[:, :2] // 4 == (5, 6)).all(axis=1)  # a tile that has no ground of its own
     corpus = corpus_of(town=[cloud_of(xyz[part], level[part]) for part in (roof, xyz[:, 0] < 20, xyz[:, 0] >= 24)])
     scored = score(classifier(), corpus, "test")
-    assert scored.tally.confusion().sum() == sum(cloud.class_counts.sum() for cloud in corpus.split("test")["town"])
-    assert scored.tally.metrics()["test/miou"] > 0.995
+    assert scored.metrics.confusion().sum() == sum(cloud.class_counts.sum() for cloud in corpus.split("test")["town"])
+    assert scored.metrics.scores()["test/miou"] > 0.995
     points, truth, predicted = scored.picture
     assert len(points) == len(truth) > 0.99 * (truth == predicted).sum() > 1000
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pointrank.inference.tally import Tally
+from pointrank.inference.metrics import Metrics
 from tests.inference.examples import cloud_of, corpus_of
 
 
@@ -15,11 +15,11 @@ def add(tally, dataset, cloud, truth, predicted):
 
 def test_scenes_pool_each_dataset_and_then_take_the_mean():
     north, south, other = some_cloud(subsets=("north",)), some_cloud(subsets=("south",)), some_cloud()
-    tally = Tally(corpus_of(town=[north, south], farm=[other]), "test")
+    tally = Metrics(corpus_of(town=[north, south], farm=[other]), "test")
     add(tally, "town", north, [0, 0, 0, -1], [0, 0, 0, 2])
     add(tally, "town", south, [0, 1], [1, 1])
     add(tally, "farm", other, [0, 2], [0, 2])
-    assert tally.metrics() == pytest.approx(
+    assert tally.scores() == pytest.approx(
         {
             "test/miou": (0.625 + 1) / 2,
             "test/iou/ground": 0.875,
@@ -41,26 +41,26 @@ def test_scenes_pool_each_dataset_and_then_take_the_mean():
 
 
 def test_the_blocks_of_a_single_dataset_are_its_classes():
-    tally = Tally(corpus_of(town=[cloud := some_cloud()]), "test")
+    tally = Metrics(corpus_of(town=[cloud := some_cloud()]), "test")
     add(tally, "town", cloud, [0, 1], [0, 0])
-    blocks = {key: value for key, value in tally.metrics().items() if "/block/" in key}
+    blocks = {key: value for key, value in tally.scores().items() if "/block/" in key}
     assert blocks == {"test/block/ground": 0.5, "test/block/building": 0}
 
 
 def test_shapes_give_imiou_over_shapes_and_cmiou_over_categories():
     mug, bag = some_cloud(category=0), some_cloud(category=1)
     categories = {"Mug": (0, 1), "Bag": (2, 3), "Cap": (4,)}
-    tally = Tally(corpus_of(tuple("abcde"), categories, shapes=[mug, bag]), "test")
+    tally = Metrics(corpus_of(tuple("abcde"), categories, shapes=[mug, bag]), "test")
     add(tally, "shapes", mug, [0, 0], [0, 0])  # the handle is in neither, and scores 1
     add(tally, "shapes", mug, [0, 1], [0, 0])
     add(tally, "shapes", bag, [2, 3], [3, 2])
-    found = tally.metrics()
+    found = tally.scores()
     assert found["test/miou"] == found["test/imiou"] == pytest.approx((1 + 0.25 + 0) / 3)
     assert found["test/cmiou"] == pytest.approx((0.625 + 0) / 2)
     assert (found["test/block/Mug"], found["test/block/Bag"], "test/block/Cap" in found) == (0.625, 0, False)
 
 
 def test_nothing_labelled_gives_no_scores():
-    tally = Tally(corpus_of(town=[cloud := some_cloud()]), "test")
+    tally = Metrics(corpus_of(town=[cloud := some_cloud()]), "test")
     add(tally, "town", cloud, [-1], [0])
-    assert tally.metrics() == {}
+    assert tally.scores() == {}

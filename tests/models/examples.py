@@ -4,7 +4,7 @@ import torch
 
 from pointrank.batch import UNLABELLED, Batch
 from pointrank.models import ModelSpec, build_model
-from pointrank.training.step import Stepper
+from pointrank.training.trainer import Trainer
 
 POINTS = 96
 SCENE = ModelSpec(features=2, classes=3, size="quick", scene="aerial", points=POINTS, spacing=0.1)
@@ -31,7 +31,7 @@ def stepper_for(network, spec, device="cpu", **options):
         torch.manual_seed(0)
         network = build_model(network, spec)
     defaults = {"class_weights": None, "smoothing": 0.0, "weight_decay": 0.0, "steps": 1}
-    return Stepper(network, spec, torch.device(device), **(defaults | options))
+    return Trainer(network, spec, torch.device(device), **(defaults | options))
 
 
 def relative_error(found, expected):

@@ -37,10 +37,10 @@ every_task = pytest.mark.parametrize("spec", [SCENE, SHAPE], ids=["scene", "shap
 
 def trained(name, spec, steps=3):
     """A few steps move the statistics, and the layers that start at zero."""
-    stepper = stepper_for(name, spec)
+    trainer = stepper_for(name, spec)
     for step in range(steps):
-        stepper.train(example(spec, seed=step), 0.01)
-    return stepper.network
+        trainer.train(example(spec, seed=step), 0.01)
+    return trainer.network
 
 
 def gradients(network, batch):
@@ -58,10 +58,10 @@ def test_full_size_has_the_published_parameter_count(name, spec, count):
 @every_model
 @every_task
 def test_overfits_tiny_clouds(name, spec):
-    stepper, batch = stepper_for(name, spec), example(spec, TINY)
+    trainer, batch = stepper_for(name, spec), example(spec, TINY)
     for step in range(60):
-        stepper.train(batch, 0.01 * min(1, 2 - step / 30))
-    _, predicted = stepper.evaluate(batch)
+        trainer.train(batch, 0.01 * min(1, 2 - step / 30))
+    _, predicted = trainer.evaluate(batch)
     assert (predicted == batch.labels)[batch.mask].float().mean() > 0.9
 
 
@@ -105,10 +105,10 @@ def test_the_fast_and_the_plain_path_train_to_the_same_accuracy(name):
         return replace(batch, features=batch.xyz[..., :2].clone())  # for the networks that see only offsets
 
     def accuracy():
-        stepper, unseen = stepper_for(name, SCENE), task((POINTS,) * 16, seed=1000)
+        trainer, unseen = stepper_for(name, SCENE), task((POINTS,) * 16, seed=1000)
         for step in range(50):
-            stepper.train(task((POINTS, 80, 60), step), 0.01 * min(1, 2 - step / 25))
-        return float((stepper.evaluate(unseen)[1] == unseen.labels).float().mean())
+            trainer.train(task((POINTS, 80, 60), step), 0.01 * min(1, 2 - step / 25))
+        return float((trainer.evaluate(unseen)[1] == unseen.labels).float().mean())
 
     fast = accuracy()
     with ops.use_path("plain"):
@@ -130,18 +130,18 @@ def test_saves_and_loads(name):
 @pytest.mark.parametrize("counts", [(1,), (1, 1), (POINTS,), (1, POINTS)], ids=str)
 @pytest.mark.parametrize("path", ["numba", "plain"])
 def test_survives_one_point_and_one_cloud(name, counts, path):
-    stepper, batch = stepper_for(name, SCENE), example(SCENE, counts, width=max(counts))
+    trainer, batch = stepper_for(name, SCENE), example(SCENE, counts, width=max(counts))
     with ops.use_path(path):
-        losses = [stepper.train(batch, 0.01)[0], stepper.evaluate(batch)[0]]
-    assert all(value.isfinite().all() for value in [*losses, *stepper.state().values()])
+        losses = [trainer.train(batch, 0.01)[0], trainer.evaluate(batch)[0]]
+    assert all(value.isfinite().all() for value in [*losses, *trainer.state().values()])
 
 
 @every_model
 def test_survives_a_cloud_of_one_repeated_point(name):
-    stepper, batch = stepper_for(name, SCENE), example(SCENE, (POINTS, POINTS))
+    trainer, batch = stepper_for(name, SCENE), example(SCENE, (POINTS, POINTS))
     batch.xyz[:], batch.features[:] = 0.5, 1
-    losses = [stepper.train(batch, 0.01)[0], stepper.evaluate(batch)[0]]
-    assert all(value.isfinite().all() for value in [*losses, *stepper.state().values()])
+    losses = [trainer.train(batch, 0.01)[0], trainer.evaluate(batch)[0]]
+    assert all(value.isfinite().all() for value in [*losses, *trainer.state().values()])
 
 
 @every_model
@@ -163,8 +163,8 @@ def test_the_number_of_threads_does_not_change_the_gradients(name):
 
 @every_model
 def test_a_step_has_no_host_sync_and_no_stray_cpu_tensor(name):
-    stepper = stepper_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
-    for loss, predicted in stepper.train(example(SHAPE), 0.01), stepper.evaluate(example(SHAPE)):
+    trainer = stepper_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
+    for loss, predicted in trainer.train(example(SHAPE), 0.01), trainer.evaluate(example(SHAPE)):
         assert (loss.is_meta, loss.shape, predicted.shape) == (True, (), (3, POINTS))
 
 
@@ -193,9 +193,9 @@ def test_the_gpu_gives_what_the_cpu_gives(name, spec, monkeypatch):
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
 def test_overfits_as_a_cuda_graph(name):
-    stepper, batch = stepper_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY)
+    trainer, batch = stepper_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY)
     for step in range(100):
-        stepper.train(batch, 0.01 * min(1, 2 - step / 50))
-    _, predicted = stepper.evaluate(batch)
-    assert len(stepper.replayer.graphs) == 2
+        trainer.train(batch, 0.01 * min(1, 2 - step / 50))
+    _, predicted = trainer.evaluate(batch)
+    assert len(trainer.replayer.graphs) == 2
     assert (predicted.cpu() == batch.labels)[batch.mask].float().mean() > 0.9

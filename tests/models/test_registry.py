@@ -42,10 +42,10 @@ def test_the_documented_network_learns(write_module, spec):
     code = re.search(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
     assert len(code.splitlines()) < 40
     write_module(code)
-    stepper, batch = stepper_for("my_network:EdgeNet", spec), example(spec)
+    trainer, batch = stepper_for("my_network:EdgeNet", spec), example(spec)
     for _ in range(60):
-        stepper.train(batch, 0.01)
-    assert (stepper.evaluate(batch)[1] == batch.labels)[batch.mask].float().mean() > 0.9
+        trainer.train(batch, 0.01)
+    assert (trainer.evaluate(batch)[1] == batch.labels)[batch.mask].float().mean() > 0.9
     assert stepper_for("my_network:EdgeNet", spec, "meta").train(batch, 0.01)[0].is_meta
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pointrank.analysis.comparison import Comparison
-from pointrank.analysis.contests import form_contests
+from pointrank.analysis.groups import form_groups
 from pointrank.analysis.records import RunRecord
 from pointrank.analysis.tradeoff import Weights
 from pointrank.config import MODELS
@@ -77,7 +77,7 @@ def field(models, seeds=1, **options):
 
 def compare(records, weights=(0.2, 0.5, 0.9), alpha=0.05, selection="val"):
     """A comparison for each contest."""
-    contests, _ = form_contests(records)
+    contests, _ = form_groups(records)
     return [Comparison(contest, list(map(Weights.parse, weights)), alpha, selection) for contest in contests]
 
 

@@ -12,7 +12,7 @@ from pointrank.config import TrainOptions
 from pointrank.errors import DivergedError, InputError, OutOfMemoryError
 from pointrank.training.loop import fit
 from pointrank.training.recipe import resolve
-from pointrank.training.step import Stepper
+from pointrank.training.trainer import Trainer
 from tests.sampling.scenes import cloud, corpus, village
 
 TINY = {"preset": "quick", "epochs": 3, "steps": 20, "batch_size": 2, "points": 256}
@@ -107,7 +107,7 @@ def test_divergence_is_named(tmp_path):
 
 
 def test_running_out_of_memory_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(Stepper, "train", lambda *arguments: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr(Trainer, "train", lambda *arguments: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(OutOfMemoryError, match="Lower --batch-size or --points"):
         train(tmp_path)
 

@@ -41,7 +41,7 @@ def test_follows_torchs_adamw_and_weighted_loss(decay):
         {"params": [twin.linear.bias], "weight_decay": 0},
     ]
     optimiser = torch.optim.AdamW(groups)
-    stepper = stepper_for(network, SCENE, class_weights=weights, weight_decay=decay)
+    trainer = stepper_for(network, SCENE, class_weights=weights, weight_decay=decay)
     for seed, rate in enumerate([0.1, 0.03, 0.2]):
         batch = example(SCENE, seed=seed)
         for group in optimiser.param_groups:
@@ -51,7 +51,7 @@ def test_follows_torchs_adamw_and_weighted_loss(decay):
         expected = functional.cross_entropy(logits.mT, batch.labels, weights, ignore_index=UNLABELLED)
         expected.backward()
         optimiser.step()
-        torch.testing.assert_close(stepper.train(batch, rate), (expected, logits.argmax(2)))
+        torch.testing.assert_close(trainer.train(batch, rate), (expected, logits.argmax(2)))
     torch.testing.assert_close(network.state_dict(), twin.state_dict())
 
 
@@ -68,42 +68,42 @@ def test_smoothing_and_prediction_stay_within_the_categorys_parts():
 
 
 def test_a_batch_without_labels_has_no_loss():
-    stepper, batch = stepper_for("randlanet", SCENE, smoothing=0.1), example(SCENE)
-    loss, _ = stepper.train(replace(batch, labels=torch.full_like(batch.labels, UNLABELLED)), 0.01)
+    trainer, batch = stepper_for("randlanet", SCENE, smoothing=0.1), example(SCENE)
+    loss, _ = trainer.train(replace(batch, labels=torch.full_like(batch.labels, UNLABELLED)), 0.01)
     assert loss == 0
-    assert all(value.isfinite().all() for value in stepper.state().values())
+    assert all(value.isfinite().all() for value in trainer.state().values())
 
 
 def test_what_a_network_returns_at_padding_does_not_reach_the_loss():
     network, batch = Pointwise(SCENE), example(SCENE)
     expected = stepper_for(network, SCENE, smoothing=0.1).evaluate(batch)[0]
     network.register_forward_hook(lambda _, __, logits: logits.where(batch.mask[..., None], torch.nan))
-    stepper = stepper_for(network, SCENE, smoothing=0.1)
-    assert stepper.train(batch, 0.01)[0] == expected
+    trainer = stepper_for(network, SCENE, smoothing=0.1)
+    assert trainer.train(batch, 0.01)[0] == expected
     assert network.linear.weight.isfinite().all()
 
 
 def test_the_penalty_is_added_in_training():
     network, batch = Pointwise(SCENE), example(SCENE)
     network.penalty = network.unused.sum()
-    stepper = stepper_for(network, SCENE)
-    plain = stepper.evaluate(batch)[0]
-    torch.testing.assert_close(stepper.train(batch, 0.1)[0], plain + 4)
+    trainer = stepper_for(network, SCENE)
+    plain = trainer.evaluate(batch)[0]
+    torch.testing.assert_close(trainer.train(batch, 0.1)[0], plain + 4)
     torch.testing.assert_close(network.unused.detach(), torch.full((2, 2), 0.9))
 
 
 @pytest.mark.parametrize("before", [0, 2])
 def test_restoring_a_state_repeats_the_run_exactly(before):
-    def run(stepper, seeds):
+    def run(trainer, seeds):
         for seed in seeds:
-            stepper.train(example(SCENE, seed=seed), 0.01)
-        return stepper.state()
+            trainer.train(example(SCENE, seed=seed), 0.01)
+        return trainer.state()
 
-    stepper = stepper_for("pointnet", SCENE, weight_decay=0.1)
-    saved = run(stepper, range(before))
-    expected = run(stepper, [5, 6])
-    stepper.restore(saved)
-    torch.testing.assert_close(run(stepper, [5, 6]), expected, atol=0, rtol=0)
+    trainer = stepper_for("pointnet", SCENE, weight_decay=0.1)
+    saved = run(trainer, range(before))
+    expected = run(trainer, [5, 6])
+    trainer.restore(saved)
+    torch.testing.assert_close(run(trainer, [5, 6]), expected, atol=0, rtol=0)
 
 
 @on_gpu
@@ -111,14 +111,14 @@ def test_a_graph_follows_new_batches_rates_shapes_and_restored_states():
     def run(steps):
         network = Pointwise(SCENE)
         network.capturable = True
-        stepper = stepper_for(network, SCENE, "cuda", steps=steps)
-        start, results = stepper.state(), []
-        stepper.train(example(SCENE), 1.0)
-        stepper.restore(start)
+        trainer = stepper_for(network, SCENE, "cuda", steps=steps)
+        start, results = trainer.state(), []
+        trainer.train(example(SCENE), 1.0)
+        trainer.restore(start)
         for seed in range(6):
             batch = example(SCENE, (50, 9, 30)[: 2 + seed % 2], seed)
-            results += [stepper.train(batch, 0.02 * seed)[0], stepper.evaluate(batch)[0]]
-        return stepper.replayer, [*results, *stepper.state().values()]
+            results += [trainer.train(batch, 0.02 * seed)[0], trainer.evaluate(batch)[0]]
+        return trainer.replayer, [*results, *trainer.state().values()]
 
     (replayer, found), (no_replayer, expected) = run(100), run(1)
     assert (len(replayer.graphs), no_replayer) == (4, None)
@@ -130,8 +130,8 @@ def test_a_network_that_cannot_be_captured_still_trains():
     network, batch = Syncing(SCENE), example(SCENE)
     assert stepper_for(network, SCENE, "cuda", steps=100).replayer is None
     network.capturable = True
-    stepper = stepper_for(network, SCENE, "cuda", steps=100)
+    trainer = stepper_for(network, SCENE, "cuda", steps=100)
     with pytest.warns(UserWarning, match="cannot be a CUDA graph"):
-        losses = [stepper.train(batch, 0.05)[0] for _ in range(20)]
+        losses = [trainer.train(batch, 0.05)[0] for _ in range(20)]
     assert losses[-1] < losses[0]
     assert torch.rand(1, device="cuda") < 1

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import pointrank
-from pointrank.data.demo import write_demo
+from pointrank.data.synthetic import write_demo
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import schema
 from pointrank.tracking.store import is_complete

@@ -121,7 +121,7 @@ def test_resume_without_the_saved_state_says_so_and_logs_no_epoch_twice(
 
 
 def test_resume_on_other_hardware_says_so(store, interrupted, monkeypatch, capsys):
-    monkeypatch.setattr("pointrank.workflows.cells.hardware", lambda device: {"name": "abacus", "memory": "host"})
+    monkeypatch.setattr("pointrank.workflows.jobs.hardware", lambda device: {"name": "abacus", "memory": "host"})
     pointrank.run("train", resume=interrupted)
     assert "began on other hardware" in capsys.readouterr().err
     assert only_run(store).data.tags[schema.CHANGED + "hardware.name"] == "abacus"

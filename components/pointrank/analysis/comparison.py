@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pointrank.analysis.contests import Contest, distinct
+from pointrank.analysis.groups import ComparisonGroup, distinct
 from pointrank.analysis.ranks import DECIMALS, rank_blocks, rank_intervals
 from pointrank.analysis.readings import SCORES, Reading, Selection
 from pointrank.analysis.records import RunRecord
@@ -23,7 +23,9 @@ MOST_SHOWN = 20  # models in a figure, or across a table
 class Comparison:
     """Frames have a row per model unless they say otherwise, and scores are in percent."""
 
-    def __init__(self, contest: Contest, weights: Sequence[Weights], alpha: float, selection: Selection) -> None:
+    def __init__(
+        self, contest: ComparisonGroup, weights: Sequence[Weights], alpha: float, selection: Selection
+    ) -> None:
         self.name, self.entries, self.records = contest.name, contest.entries, contest.runs
         self.weights, self.alpha, self.selection = list(dict.fromkeys(weights)), alpha, selection
         self.folds = sorted({run.fold for run in self.records}, key=_natural)

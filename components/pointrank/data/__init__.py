@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pointrank.data.cloud import Cloud
-from pointrank.data.corpus import Corpus, Dataset
+from pointrank.data.cache.cloud import Cloud
+from pointrank.data.datasets.corpus import Corpus, Dataset
 from pointrank.data.points import Points
 
 if TYPE_CHECKING:
-    from pointrank.data.loading import cache_file, list_folds, load_corpus
+    from pointrank.data.datasets.loading import cache_file, list_folds, load_corpus
 
 __all__ = ["Cloud", "Corpus", "Dataset", "Points", "cache_file", "list_folds", "load_corpus"]
 
@@ -16,5 +16,5 @@ __all__ = ["Cloud", "Corpus", "Dataset", "Points", "cache_file", "list_folds", "
 def __getattr__(name: str) -> Any:
     # Loading needs more than numpy, so it is imported at first use.
     if name in __all__:
-        return getattr(import_module("pointrank.data.loading"), name)
+        return getattr(import_module("pointrank.data.datasets.loading"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

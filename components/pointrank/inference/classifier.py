@@ -1,4 +1,4 @@
-"""A trained network with its card: what a checkpoint holds, and what predicts."""
+"""A trained network with its metadata: what a checkpoint holds, and what predicts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,8 +13,8 @@ from torch import nn
 from pointrank.data import Cloud, Points
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, OutOfMemoryError
-from pointrank.inference.card import Card
 from pointrank.inference.clouds import classify
+from pointrank.inference.metadata import Metadata
 from pointrank.limits import MAX_COORDINATE
 from pointrank.models import build_model, restrict_to_parts
 from pointrank.models.runtime import forward, pick_device
@@ -25,18 +25,18 @@ NO_LABEL = -1
 
 
 class Classifier:
-    def __init__(self, card: Card, network: nn.Module, device: torch.device | str) -> None:
-        self.card, self.device = card, torch.device(device)
+    def __init__(self, metadata: Metadata, network: nn.Module, device: torch.device | str) -> None:
+        self.metadata, self.device = metadata, torch.device(device)
         self.network = network.to(self.device).eval()
 
     @property
     def classes(self) -> tuple[str, ...]:
         """The names of the columns of probabilities."""
-        return self.card.classes
+        return self.metadata.classes
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.card.write(folder)
+        self.metadata.write(folder)
         # Copies, because safetensors refuses tensors that share memory, as tied weights do.
         weights = {name: tensor.cpu().contiguous().clone() for name, tensor in self.network.state_dict().items()}
         (folder / WEIGHTS_FILE).write_bytes(safetensors.torch.save(weights))
@@ -44,14 +44,14 @@ class Classifier:
     @classmethod
     def load(cls, folder: Path, device: str = "auto", model: str | None = None) -> Self:
         """Read a `model/` folder. Nothing is unpickled, and a user's own network is built only from `model`."""
-        card, path = Card.read(folder), folder / WEIGHTS_FILE
-        if card.is_own_network and model is None:
+        metadata, path = Metadata.read(folder), folder / WEIGHTS_FILE
+        if metadata.is_own_network and model is None:
             raise InputError(
-                f"{folder} holds the weights of a network of your own, {card.model!r}. A checkpoint cannot have code"
-                " imported, so if you trust that module, name its factory with --model."
+                f"{folder} holds the weights of a network of your own, {metadata.model!r}. A checkpoint cannot have"
+                " code imported, so if you trust that module, name its factory with --model."
             )
         chosen = pick_device(device)
-        network = build_model(model or card.model, card.spec)
+        network = build_model(model or metadata.model, metadata.spec)
         try:
             weights = safetensors.torch.load(path.read_bytes())
         except (OSError, safetensors.SafetensorError) as error:
@@ -60,10 +60,10 @@ class Classifier:
             network.load_state_dict(weights)
         except RuntimeError:
             raise InputError(
-                f"{path} does not fit the network {model or card.model}; its card names {card.model}. Use the network"
-                " and the release that trained it."
+                f"{path} does not fit the network {model or metadata.model}; its metadata names {metadata.model}."
+                " Use the network and the release that trained it."
             ) from None
-        return cls(card, network, chosen)
+        return cls(metadata, network, chosen)
 
     def predict(
         self, xyz: ArrayLike, category: str | None = None, **features: ArrayLike
@@ -76,20 +76,23 @@ class Classifier:
         (return number, number of returns). `category` names the kind of a shape.
         """
         points = _as_points(xyz, features)
-        kind = self.card.category(category)
+        kind = self.metadata.category(category)
         labels = np.full(len(points), NO_LABEL, np.int64)
         probabilities = np.zeros((len(points), len(self.classes)), np.float32)
         if (np.abs(points.xyz) <= MAX_COORDINATE).all(axis=1).any():
             for piece, found in classify(self, Cloud.from_points(points, category=kind)):
-                labels[piece.index], probabilities[piece.index] = np.take(self.card.codes, found.argmax(axis=1)), found
+                labels[piece.index], probabilities[piece.index] = (
+                    np.take(self.metadata.codes, found.argmax(axis=1)),
+                    found,
+                )
         return labels, probabilities
 
     @torch.no_grad()
     def run(self, samples: Sequence[Sample]) -> list[np.ndarray]:
         """Each sample's class probabilities, from one pass through the network."""
         try:
-            batch = collate(samples, self.card.sample).to(self.device)
-            logits = restrict_to_parts(forward(self.network, batch), batch.category, self.card.spec)
+            batch = collate(samples, self.metadata.sample).to(self.device)
+            logits = restrict_to_parts(forward(self.network, batch), batch.category, self.metadata.spec)
         except torch.OutOfMemoryError:
             raise OutOfMemoryError(f"{self.device} has too little free memory to predict. Use --device cpu.") from None
         # With the few classes of a scene, softmax is several times faster along the middle axis.

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from pointrank.data import Cloud, Points
-from pointrank.inference.mosaic import Surroundings
+from pointrank.inference.neighbours import Surroundings
 from pointrank.inference.support import Support, join, thin_and_shuffle
 from pointrank.inference.voting import Voter, cover_scene, cover_shape, vote
 from pointrank.limits import MAX_COORDINATE
@@ -34,7 +34,7 @@ def classify(
     voter: Voter, cloud: Cloud, surroundings: Surroundings[Cloud] | None = None
 ) -> Iterator[tuple[Points, np.ndarray]]:
     """Yield every point of `cloud` once, piece by piece, with its class probabilities [n, C]."""
-    spec = voter.card.sample
+    spec = voter.metadata.sample
     if spec.region == "whole":
         yield _classify_shape(voter, cloud)
         return
@@ -86,10 +86,10 @@ class _Frame:
 
 
 def _classify_shape(voter: Voter, cloud: Cloud) -> tuple[Points, np.ndarray]:
-    spec = voter.card.sample
+    spec = voter.metadata.sample
     frame = _Frame.of(spec, cloud.lower, spec.spacing * (float((cloud.upper - cloud.lower).max()) or 1.0))
     points = cloud.read(attributes=spec.features)
-    support = Support(frame.thinned(points), len(voter.card.classes), frame.voxel)
+    support = Support(frame.thinned(points), len(voter.metadata.classes), frame.voxel)
     bounds = frame.local(cloud.lower), frame.local(cloud.upper)
     vote(voter, support, cover_shape(spec, support), bounds, cloud.category)
     return points, support.interpolate(frame.local(points.xyz), np.arange(len(support.points)))
@@ -97,7 +97,7 @@ def _classify_shape(voter: Voter, cloud: Cloud) -> tuple[Points, np.ndarray]:
 
 def _gather(voter: Voter, frame: _Frame, boxes: dict[Cloud, Bounds]) -> Support:
     """The thinned points in an xy box of each cloud. The others lend theirs if they have the first one's features."""
-    spec = voter.card.sample
+    spec = voter.metadata.sample
     features = set(spec.features) & set(next(iter(boxes)).attributes)
     parts = []
     for cloud, box in boxes.items():
@@ -105,7 +105,7 @@ def _gather(voter: Voter, frame: _Frame, boxes: dict[Cloud, Bounds]) -> Support:
             at_random = spec.published and spec.region != "nearest"
             limit = math.ceil(PIECE_POINTS * SURPLUS * spec.density / cloud.density) if at_random else None
             parts += [frame.thinned(cloud.read(*piece, attributes=features), limit) for piece in _pieces(box, cloud)]
-    return Support(thin_and_shuffle(join(parts), frame.voxel), len(voter.card.classes), frame.voxel)
+    return Support(thin_and_shuffle(join(parts), frame.voxel), len(voter.metadata.classes), frame.voxel)
 
 
 def _radius(spec: SampleSpec, cloud: Cloud) -> float:

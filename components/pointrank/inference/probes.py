@@ -15,7 +15,7 @@ from pointrank.console import progress
 from pointrank.data import Cloud, Corpus
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.corruptions import ADDED, STRENGTHS, Scene
-from pointrank.inference.tally import Tally
+from pointrank.inference.metrics import Metrics
 from pointrank.inference.voting import batches, cut
 from pointrank.sampling import SampleSpec, make_sample, read_around
 
@@ -36,7 +36,7 @@ def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -
     Agreement is the share of the surviving points that keep the label they had in the clean sample.
     """
     split = "test" if corpus.split("test") else "val"
-    trials = list(_trials(classifier.card.sample, corpus, split))
+    trials = list(_trials(classifier.metadata.sample, corpus, split))
     settings = [
         (corrupt, strength)
         for corrupt, strengths in STRENGTHS.items()
@@ -45,10 +45,10 @@ def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -
     ]
 
     def miou(found: Sequence[np.ndarray]) -> float:
-        tally = Tally(corpus, split)
+        tally = Metrics(corpus, split)
         for trial, labels in zip(trials, found, strict=True):
             tally.add(trial.dataset, trial.cloud, np.where(labels < 0, -1, trial.scene.points.labels), labels)
-        return tally.metrics().get(f"{split}/miou", math.nan)
+        return tally.scores().get(f"{split}/miou", math.nan)
 
     clean = _labels(classifier, trials, [trial.scene for trial in trials])
     scores = {"probe/clean/miou": miou(clean)}
@@ -88,7 +88,7 @@ def _trials(spec: SampleSpec, corpus: Corpus, split: str) -> Iterator[_Trial]:
 
 def _labels(classifier: Classifier, trials: Sequence[_Trial], scenes: Sequence[Scene]) -> list[np.ndarray]:
     """For each trial, the class of each row of its clean sample; -1 for the rows that the scene has lost."""
-    spec = classifier.card.sample
+    spec = classifier.metadata.sample
     found = [np.full(len(trial.scene.points), -1) for trial in trials]
     for batch in batches(range(len(trials)), lambda number: len(scenes[number].points), classifier):
         samples = []

@@ -10,8 +10,8 @@ from pointrank.data import Cloud, Corpus
 from pointrank.files import atomic
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.clouds import classify
-from pointrank.inference.mosaic import surroundings
-from pointrank.inference.tally import Tally
+from pointrank.inference.metrics import Metrics
+from pointrank.inference.neighbours import surroundings
 
 PICTURE_POINTS = 100_000
 
@@ -19,7 +19,7 @@ Picture = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Scored(NamedTuple):
-    tally: Tally
+    metrics: Metrics
     picture: Picture
     """Coordinates, truth and prediction of a part of one cloud."""
 
@@ -27,18 +27,18 @@ class Scored(NamedTuple):
         """Write what the pictures of a run are drawn from."""
         xyz, truth, predicted = self.picture
         with atomic(evidence) as scratch, scratch.open("wb") as file:
-            np.savez(file, confusion=self.tally.confusion(), xyz=xyz, truth=truth, predicted=predicted)
+            np.savez(file, confusion=self.metrics.confusion(), xyz=xyz, truth=truth, predicted=predicted)
 
 
 def score(classifier: Classifier, corpus: Corpus, split: str) -> Scored:
     """Classify the split's clouds as `predict` would classify a folder of each dataset, and count the result."""
-    tally, datasets = Tally(corpus, split), corpus.split(split)
+    tally, datasets = Metrics(corpus, split), corpus.split(split)
     everything = [cloud for clouds in datasets.values() for cloud in clouds]
     shown = max(everything, key=_interest, default=None)
     picture: Picture = np.empty((0, 3)), np.empty(0, np.int16), np.empty(0, np.int16)
     with progress(f"Scoring {split}", sum(cloud.size for cloud in everything)) as advance:
         for dataset, clouds in datasets.items():
-            for cloud, around in zip(clouds, surroundings(classifier.card.sample, clouds), strict=True):
+            for cloud, around in zip(clouds, surroundings(classifier.metadata.sample, clouds), strict=True):
                 for points, probabilities in classify(classifier, cloud, around):
                     predicted = probabilities.argmax(axis=1).astype(np.int16)
                     tally.add(dataset, cloud, points.labels, predicted)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from pointrank.data import Points
-from pointrank.inference.card import Card
+from pointrank.inference.metadata import Metadata
 from pointrank.inference.support import Support
 from pointrank.sampling import Sample, SampleSpec, crop, make_sample, thin
 from pointrank.sampling.samples import Bounds
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class Voter(Protocol):
-    card: Card
+    metadata: Metadata
     device: torch.device
 
     def run(self, samples: Sequence[Sample]) -> list[np.ndarray]: ...
@@ -69,7 +69,7 @@ def cover_shape(spec: SampleSpec, support: Support) -> Iterator[Ballot]:
 
 def vote(voter: Voter, support: Support, ballots: Iterable[Ballot], bounds: Bounds, category: int) -> None:
     """Run the network on each ballot's points, and add its probabilities to their votes."""
-    spec = voter.card.sample
+    spec = voter.metadata.sample
     for batch in batches(ballots, lambda ballot: len(ballot.rows), voter):
         samples = [cut(spec, support.points.take(ballot.rows), ballot.centre, bounds, category) for ballot in batch]
         for ballot, sample, probabilities in zip(batch, samples, voter.run(samples), strict=True):
@@ -85,7 +85,7 @@ def cut(spec: SampleSpec, points: Points, centre: np.ndarray, bounds: Bounds, ca
 
 def batches(items: Iterable[T], size: Callable[[T], int], voter: Voter) -> Iterator[list[T]]:
     """Group what will become samples. A CPU skips padding, so it takes more of the sparse ones at once."""
-    spec, device = voter.card.sample, voter.device.type
+    spec, device = voter.metadata.sample, voter.device.type
     batch, points = [], 0
     for item in items:
         batch.append(item)

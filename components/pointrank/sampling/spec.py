@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from pointrank.data.corpus import Scene
+from pointrank.data.datasets.corpus import Scene
 
 Sampler = Literal["knn", "radius", "density", "block", "sphere", "shape"]
 Region = Literal["nearest", "cylinder", "sphere", "block", "whole"]

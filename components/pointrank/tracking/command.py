@@ -50,8 +50,8 @@ def command_run(
         own = {**tags, schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT, schema.CELL: key}
         if key:
             stack.enter_context(one_at_a_time(kind, f"{store.uri()} {experiment_id} {key}"))
-            older = store.patiently(lambda: _find(experiment_id, kind, key))
-        store.patiently(lambda: _settle_dead_runs(experiment_id))
+            older = store.retry(lambda: _find(experiment_id, kind, key))
+        store.retry(lambda: _settle_dead_runs(experiment_id))
         if older:
             _refuse_if_alive_elsewhere(older)
         if older and launched:
@@ -70,13 +70,13 @@ def command_run(
 def look_up(run_id: str, option: str) -> entities.Run:
     """The run that the user named in `option`, once the store has all that its process left on this machine."""
     run_id = store.first_contact(lambda: store.get_run(run_id, option)).info.run_id
-    store.patiently(lambda: delivery.settle(run_id))
+    store.retry(lambda: delivery.settle(run_id))
     return store.get_run(run_id, option)
 
 
 def read_artifact(run_id: str, name: str) -> str | None:
     """The text of one of a run's artifacts, if it has it."""
-    content = store.patiently(lambda: store.artifact(store.client().get_run(run_id), name))
+    content = store.retry(lambda: store.artifact(store.client().get_run(run_id), name))
     return None if content is None else content.decode()
 
 

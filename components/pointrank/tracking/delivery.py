@@ -118,7 +118,7 @@ def last_status(entries: Sequence[Entry]) -> str | None:
     return next((entry["status"] for entry in reversed(entries) if "status" in entry), None)
 
 
-class Courier:
+class Uploader:
     """A thread that keeps sending one run's journal, and what its children's processes could not send."""
 
     def __init__(self, journal: Journal) -> None:

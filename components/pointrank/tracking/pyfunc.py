@@ -17,8 +17,8 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 import pointrank
 from pointrank.errors import InputError
-from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
+from pointrank.inference.metadata import Metadata
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,18 +57,18 @@ def save_pyfunc(folder: Path) -> None:
     (folder / "requirements.txt").write_text("\n".join(pins) + "\n", encoding="utf-8")
     for name, environment in environments.items():
         (folder / name).write_text(yaml.safe_dump(environment), encoding="utf-8")
-    model = Model(signature=_signature(Card.read(folder)))
+    model = Model(signature=_signature(Metadata.read(folder)))
     pyfunc.add_to_model(model, __name__, code="code", conda_env="conda.yaml", python_env="python_env.yaml")
     model.save(folder / "MLmodel")
 
 
-def _signature(card: Card) -> ModelSignature:
+def _signature(metadata: Metadata) -> ModelSignature:
     """Coordinates are float64: float32 has steps of half a metre at UTM northings."""
-    names = [(column, name == "xyz") for name in ("xyz", *card.sample.features) for column in COLUMNS[name]]
+    names = [(column, name == "xyz") for name in ("xyz", *metadata.sample.features) for column in COLUMNS[name]]
     return ModelSignature(
         Schema([ColSpec("double", column, required) for column, required in names]),
         Schema([ColSpec("long", "label"), ColSpec("string", "name"), ColSpec("float", "confidence")]),
-        *([ParamSchema([ParamSpec("category", "string", "")])] if card.categories else []),
+        *([ParamSchema([ParamSpec("category", "string", "")])] if metadata.categories else []),
     )
 
 
@@ -86,7 +86,7 @@ class ServedModel:
         import pandas as pd
 
         arrays = {}
-        for name in ("xyz", *self._classifier.card.sample.features):
+        for name in ("xyz", *self._classifier.metadata.sample.features):
             missing = [column for column in COLUMNS[name] if column not in frame]
             if not missing:
                 arrays[name] = frame[list(COLUMNS[name])].to_numpy(np.float64)
@@ -100,10 +100,12 @@ class ServedModel:
 
 def _load_pyfunc(path: str) -> ServedModel:
     """MLflow's entry point."""
-    card = Card.read(Path(path))
-    if card.is_own_network and not os.environ.get(FACTORY_VARIABLE):
-        raise InputError(f"This model is a network of your own. If you trust it, set {FACTORY_VARIABLE}={card.model}.")
-    classifier = Classifier.load(Path(path), model=os.environ[FACTORY_VARIABLE] if card.is_own_network else None)
+    metadata = Metadata.read(Path(path))
+    if metadata.is_own_network and not os.environ.get(FACTORY_VARIABLE):
+        raise InputError(
+            f"This model is a network of your own. If you trust it, set {FACTORY_VARIABLE}={metadata.model}."
+        )
+    classifier = Classifier.load(Path(path), model=os.environ[FACTORY_VARIABLE] if metadata.is_own_network else None)
     # The kernels are compiled now, so that the first request does not run into the server's time limit.
-    classifier.predict(np.random.default_rng(0).random((64, 3)), next(iter(card.categories), None))
+    classifier.predict(np.random.default_rng(0).random((64, 3)), next(iter(metadata.categories), None))
     return ServedModel(classifier)

@@ -68,7 +68,7 @@ def register(run_id: str, name: str) -> str:
         return f"models:/{name}/{version}"
 
     try:
-        uri = store.patiently(attempt)
+        uri = store.retry(attempt)
     except MlflowException as error:
         raise PointrankError(
             f"--register-as {name}: the registry refused run {run_id}: {store.describe(error)}"

@@ -75,7 +75,7 @@ class Run:
             raise InputError(f"Run {self.id} is still going on in another process. Wait for it, or stop it.") from None
         self._earlier = self._journal.open()
         self._journal.append(status="RUNNING", tags={schema.HEARTBEAT: str(round(time.time()))})
-        self._courier = delivery.Courier(self._journal)
+        self._uploader = delivery.Uploader(self._journal)
         return self
 
     def log_params(self, params: Mapping[str, object]) -> None:
@@ -104,7 +104,7 @@ class Run:
         """The highest step at which earlier processes logged `key`, or None if they did not."""
         if delivery.last_status(self._earlier) is None:  # any earlier process was on another machine
             with suppress(PointrankError):
-                history = store.patiently(lambda: store.client().get_metric_history(self.id, key), wait_s=0)
+                history = store.retry(lambda: store.client().get_metric_history(self.id, key), wait_s=0)
                 return max((metric.step for metric in history), default=None)
         return max((entry["step"] for entry in self._earlier if key in entry.get("metrics", ())), default=None)
 
@@ -115,14 +115,14 @@ class Run:
     def child(self, kind: str, name: str, tags: Mapping[str, object] = {}) -> str:
         """Make a run under this one, for another process to write to, and return its id."""
         tags = {**tags, schema.PARENT: self.id}
-        run_id = store.patiently(lambda: create_run(self.experiment_id, kind, name, tags))
-        store.patiently(lambda: store.client().update_run(run_id, "SCHEDULED"))
+        run_id = store.retry(lambda: create_run(self.experiment_id, kind, name, tags))
+        store.retry(lambda: store.client().update_run(run_id, "SCHEDULED"))
         self.adopt(run_id)
         return run_id
 
     def adopt(self, run_id: str) -> None:
         """Take on sending whatever the process of the child run `run_id` leaves unsent on this machine."""
-        self._courier.children.append(Journal(run_id))
+        self._uploader.children.append(Journal(run_id))
 
     def end_child(self, run_id: str, status: str, reason: str) -> None:
         """End a child run that no process is writing to as FAILED or KILLED, unless it finished on this machine."""
@@ -133,7 +133,7 @@ class Run:
 
     def flush(self) -> None:
         """Return when the store has all that this run and its children logged."""
-        if not self._courier.flush(self._patience):
+        if not self._uploader.flush(self._patience):
             self._patience = 0  # ending the run does not wait a second time
             raise PointrankError(self._unsent_message())
 
@@ -148,7 +148,7 @@ class Run:
             else:
                 self._abort(error)
         finally:
-            self._courier.stop()
+            self._uploader.stop()
             self._journal.lock.release()
 
     def _numbers(self, metrics: Mapping[str, float]) -> dict[str, float]:
@@ -166,12 +166,12 @@ class Run:
             if self._out:
                 shutil.copytree(self.artifacts, self._out, dirs_exist_ok=True)
         finally:
-            sent = self._courier.flush(0 if self._handed_over else self._patience)
+            sent = self._uploader.flush(0 if self._handed_over else self._patience)
         if not sent and not self._handed_over:
             raise PointrankError(self._unsent_message())
         if sent and not self._stopped:
             with suppress(PointrankError):
-                self.artifacts = store.patiently(lambda: delivery.tidy(self._journal), wait_s=0)
+                self.artifacts = store.retry(lambda: delivery.tidy(self._journal), wait_s=0)
 
     def _abort(self, error: BaseException) -> None:
         status = "FAILED" if isinstance(error, Exception) else "KILLED"
@@ -183,7 +183,7 @@ class Run:
         while telling.is_alive() and time.monotonic() < deadline:
             with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
                 time.sleep(0.02)
-        if self._courier.problem and self._patience and not self._handed_over:
+        if self._uploader.problem and self._patience and not self._handed_over:
             say(self._unsent_message())
         if _is_full_disk(error):
             raise PointrankError(reason) from None
@@ -192,15 +192,15 @@ class Run:
         tags = _as_text({schema.ERROR: reason})
         with suppress(OSError):
             self._journal.append(status=status, tags=tags)
-            if self._courier.flush(0):
+            if self._uploader.flush(0):
                 return
         with suppress(Exception):  # a full disk stops the journal, but the store may be on another one
             store.client().set_terminated(self.id, status)
             store.client().set_tag(self.id, schema.ERROR, tags[schema.ERROR])
 
     def _unsent_message(self) -> str:
-        ids = dict.fromkeys([*(journal.run_id for journal in self._courier.unsent()), self.id])
-        cause = f": {store.describe(self._courier.problem)}" if self._courier.problem else "."
+        ids = dict.fromkeys([*(journal.run_id for journal in self._uploader.unsent()), self.id])
+        cause = f": {store.describe(self._uploader.problem)}" if self._uploader.problem else "."
         return (
             f"The MLflow store {store.redact(store.uri())} did not take the results{cause}\n"
             f"They are kept in {self.folder.parent}. To send them, with the same MLFLOW_TRACKING_URI and"

@@ -31,7 +31,7 @@ FIRST_CONTACT_S = 10.0  # a store that is away at the start is more often a wron
 
 T = TypeVar("T")
 
-# MLflow's own retries block one call for four minutes. Ours are in `patiently` and in the journal's sender.
+# MLflow's own retries block one call for four minutes. Ours are in `retry` and in the journal's sender.
 _CLIENT_DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # that URL would show a password
@@ -131,7 +131,7 @@ def patience() -> float:
         raise InputError(f"{WAIT_VARIABLE} must be a number of seconds.") from None
 
 
-def patiently(call: Callable[[], T], wait_s: float | None = None) -> T:
+def retry(call: Callable[[], T], wait_s: float | None = None) -> T:
     """Make `call`, and repeat it through an outage of up to `wait_s` seconds."""
     wait_s = patience() if wait_s is None else wait_s
     deadline, told = time.monotonic() + wait_s, False
@@ -155,7 +155,7 @@ def patiently(call: Callable[[], T], wait_s: float | None = None) -> T:
 def first_contact(call: Callable[[], T]) -> T:
     """Make a command's first call to the store, which gives up soon and names the cause."""
     try:
-        return patiently(call, min(FIRST_CONTACT_S, patience()))
+        return retry(call, min(FIRST_CONTACT_S, patience()))
     except MlflowException as error:
         raise InputError(
             f"The MLflow store {redact(uri())} refused the request: {describe(error)}\n"

@@ -17,12 +17,12 @@ from torch import Tensor
 from pointrank.batch import Batch
 from pointrank.data import Corpus
 from pointrank.errors import DivergedError
-from pointrank.inference.tally import Tally
+from pointrank.inference.metrics import Metrics
 from pointrank.sampling.draws import fixed_draws, random_draws, shape_draws
 from pointrank.sampling.feed import Fed, feed
 from pointrank.training.recipe import Recipe
 from pointrank.training.resources import Row
-from pointrank.training.step import Stepper
+from pointrank.training.trainer import Trainer
 
 GPU_STEPS_AHEAD = 4
 MAX_SAMPLING_THREADS = 8
@@ -47,10 +47,10 @@ class _Now:
 
 
 class Epochs:
-    """Feeds a stepper, and turns its predictions into scores."""
+    """Feeds a trainer, and turns its predictions into scores."""
 
-    def __init__(self, corpus: Corpus, recipe: Recipe, stepper: Stepper, device: torch.device) -> None:
-        self._corpus, self._recipe, self._stepper, self._gpu = corpus, recipe, stepper, device.type == "cuda"
+    def __init__(self, corpus: Corpus, recipe: Recipe, trainer: Trainer, device: torch.device) -> None:
+        self._corpus, self._recipe, self._trainer, self._gpu = corpus, recipe, trainer, device.type == "cuda"
         threads = max(1, min(MAX_SAMPLING_THREADS, (os.cpu_count() or 1) - 1)) if self._gpu else 1
         self._feed = partial(feed, recipe.sample, batch_size=recipe.protocol.batch_size, threads=threads, pin=self._gpu)
         self._device = device
@@ -58,11 +58,11 @@ class Epochs:
 
     def warm_up(self) -> None:
         """Compile every kernel on a real batch, and leave the network and the optimiser as they were."""
-        before = self._stepper.state()
+        before = self._trainer.state()
         for batch, _ in self.training_batches(epoch=0, steps=1):
-            self._stepper.train(batch.to(self._device), 0.0)
-            self._stepper.evaluate(batch.to(self._device))[0].item()
-        self._stepper.restore(before)
+            self._trainer.train(batch.to(self._device), 0.0)
+            self._trainer.evaluate(batch.to(self._device))[0].item()
+        self._trainer.restore(before)
 
     def train(self, epoch: int, rates: list[float], advance: Callable[[float], None]) -> tuple[Row, float]:
         """The scores of the augmented samples as they were trained on, and the median step in milliseconds."""
@@ -71,7 +71,7 @@ class Epochs:
 
         def step(batch: Batch) -> tuple[Tensor, Tensor]:
             start = self._mark()
-            result = self._stepper.train(batch, next(remaining))
+            result = self._trainer.train(batch, next(remaining))
             timers.append((start, self._mark()))
             advance(1)
             return result
@@ -81,7 +81,7 @@ class Epochs:
         return scores, statistics.median(start.elapsed_time(end) for start, end in timers)
 
     def evaluate(self, split: str) -> Row:
-        return self._score(split, self.fixed_batches(split), self._stepper.evaluate)
+        return self._score(split, self.fixed_batches(split), self._trainer.evaluate)
 
     def training_batches(self, epoch: int, steps: int) -> Generator[Fed]:
         recipe, protocol, split = self._recipe, self._recipe.protocol, self._corpus.split("train")
@@ -101,7 +101,7 @@ class Epochs:
         return self._kept[split]
 
     def _score(self, split: str, batches: Iterable[Fed], step: Callable[[Batch], tuple[Tensor, Tensor]]) -> Row:
-        tally, losses = Tally(self._corpus, split), []
+        tally, losses = Metrics(self._corpus, split), []
         for (batch, draws), loss, predicted in self._results(batches, step):
             if not math.isfinite(loss) and split != "test":  # test data never decides a run's fate
                 raise DivergedError(f"The {split} loss became {loss}. Train again with a lower --rate.")
@@ -110,7 +110,7 @@ class Epochs:
                 draws, batch.counts.tolist(), batch.labels.numpy(), predicted, strict=True
             ):
                 tally.add(draw.dataset, draw.cloud, truth[:count], guess[:count])
-        return tally.metrics() | ({f"{split}/loss": statistics.fmean(losses)} if losses and split != "test" else {})
+        return tally.scores() | ({f"{split}/loss": statistics.fmean(losses)} if losses and split != "test" else {})
 
     def _results(
         self, batches: Iterable[Fed], step: Callable[[Batch], tuple[Tensor, Tensor]]

@@ -14,8 +14,8 @@ from pointrank.console import say
 from pointrank.data import Corpus
 from pointrank.errors import OutOfMemoryError
 from pointrank.files import atomic, write_json
-from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
+from pointrank.inference.metadata import Metadata
 from pointrank.inference.scoring import score
 from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
@@ -25,7 +25,7 @@ from pointrank.training.recipe import Recipe
 from pointrank.training.resources import Monitor, Row
 from pointrank.training.schedule import epoch_rates
 from pointrank.training.state import Progress, StateFolder
-from pointrank.training.step import Stepper
+from pointrank.training.trainer import Trainer
 
 SUMMARY_FORMAT = 1
 PHASES = ("time/train_s", "time/val_s", "time/test_s")
@@ -50,11 +50,11 @@ def fit(
         where, state, artifacts = pick_device(device), StateFolder(folder / "state"), folder / "artifacts"
         torch.manual_seed(recipe.seed)
         network = build_model(recipe.model, recipe.spec).to(where)
-        stepper = make_stepper(network, corpus, recipe, where)
-        epochs = Epochs(corpus, recipe, stepper, where)
+        trainer = make_trainer(network, corpus, recipe, where)
+        epochs = Epochs(corpus, recipe, trainer, where)
         progress, tensors = state.load()
         if tensors:
-            stepper.restore(tensors)
+            trainer.restore(tensors)
             say(f"Going on after epoch {len(progress.history)}.")
         started = time.perf_counter()
         epochs.warm_up()
@@ -67,7 +67,7 @@ def fit(
         ):
             for monitor.epoch in range(done + 1, total + 1):
                 row = _run_epoch(epochs, recipe, progress, advance)
-                state.save(progress, stepper.state(), network.state_dict())
+                state.save(progress, trainer.state(), network.state_dict())
                 _write_tables(artifacts, progress)
                 say(_describe(row, total))
                 on_epoch(row)
@@ -83,10 +83,10 @@ def fit(
         return summary
 
 
-def make_stepper(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device) -> Stepper:
+def make_trainer(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device) -> Trainer:
     protocol = recipe.protocol
     weights = torch.from_numpy(class_weights(corpus.split("train"), protocol.weight_power)).float()
-    return Stepper(
+    return Trainer(
         network,
         recipe.spec,
         device,
@@ -117,8 +117,8 @@ def _describe(row: Row, epochs: int) -> str:
     return f"epoch {row['epoch']}/{epochs}  loss {row['train/loss']:.3f}  mIoU {scores}  {row['time/elapsed_s']:.0f} s"
 
 
-def _card(corpus: Corpus, recipe: Recipe) -> Card:
-    return Card(
+def _card(corpus: Corpus, recipe: Recipe) -> Metadata:
+    return Metadata(
         model=recipe.model,
         spec=recipe.spec,
         sample=recipe.sample,
@@ -147,7 +147,7 @@ def _final_scores(classifier: Classifier, corpus: Corpus, evidence: Path) -> Row
     """Scores over every labelled point. The pictures show the test split, or validation where there is none."""
     results = [score(classifier, corpus, split) for split in ("val", "test") if corpus.split(split)]
     results[-1].save(evidence)
-    return {key: value for result in results for key, value in result.tally.metrics().items()}
+    return {key: value for result in results for key, value in result.metrics.scores().items()}
 
 
 def _write_tables(artifacts: Path, progress: Progress) -> None:

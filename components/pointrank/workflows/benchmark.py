@@ -10,7 +10,7 @@ from pointrank.data import Corpus, list_folds
 from pointrank.errors import InputError, PointrankError
 from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
-from pointrank.workflows import cells, reach
+from pointrank.workflows import jobs, preflight
 from pointrank.workflows.executors import Executor, Failed, Progress, open_executor
 
 RANKING = {"weights", "alpha", "selection"}
@@ -21,7 +21,7 @@ CHARTED = ("val/miou", "test/miou", "train/loss", "system/memory_pct")
 class _Entry:
     """A cell, its run, and how far that has come."""
 
-    cell: cells.Cell
+    cell: jobs.Cell
     run_id: str
     finished: bool = False
     epoch: int = 0
@@ -30,7 +30,7 @@ class _Entry:
 def run(options: BenchmarkOptions) -> tracking.Outcome:
     if options.register_as:
         registry.check_name(options.register_as)
-    with open_executor(options.executor, options.device, cells.PRELOAD) as executor:
+    with open_executor(options.executor, options.device, jobs.PRELOAD) as executor:
         corpus, planned = _plan(options, executor.gpu)
         for note in corpus.notes:
             say(note)
@@ -42,7 +42,7 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
                 " If it is interrupted, repeat the command."
             )
             _describe(parent, options, corpus, planned)
-            reach.require_reach(executor, parent, planned)
+            preflight.check_nodes(executor, parent, planned)
             entries = _find_runs(parent, planned)
             write_json(parent.artifacts / "cells.json", [entry.run_id for entry in entries])
             parent.upload("cells.json")
@@ -57,14 +57,14 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' if number > 1 else ''}"
 
 
-def _plan(options: BenchmarkOptions, gpu: bool) -> tuple[Corpus, list[cells.Cell]]:
+def _plan(options: BenchmarkOptions, gpu: bool) -> tuple[Corpus, list[jobs.Cell]]:
     """The first fold's data, and every cell, checked. Models take turns, so an unfinished benchmark compares them."""
     corpora, planned = [], {}
     for fold in _folds(options):
-        corpora.append(cells.load(cells.train_options(options, fold=fold)))
+        corpora.append(jobs.load(jobs.train_options(options, fold=fold)))
         for seed, model in itertools.product(options.seeds, options.models):
-            own = cells.train_options(options, model=model, seed=seed, fold=fold)
-            cell = cells.plan(own, corpora[-1], gpu, options.probes)
+            own = jobs.train_options(options, model=model, seed=seed, fold=fold)
+            cell = jobs.plan(own, corpora[-1], gpu, options.probes)
             planned[cell.key] = cell  # a fold may have been given in two spellings
     return corpora[0], list(planned.values())
 
@@ -79,13 +79,13 @@ def _folds(options: BenchmarkOptions) -> tuple[str | None, ...]:
     return folds
 
 
-def _key(options: BenchmarkOptions, planned: list[cells.Cell], gpu: bool) -> str:
+def _key(options: BenchmarkOptions, planned: list[jobs.Cell], gpu: bool) -> str:
     """What makes two commands the same benchmark. Mending a model's own code does not make another."""
     matrix = sorted((cell.recipe.model_dump_json(), cell.digests) for cell in planned)
     return fingerprint((matrix, sorted(options.probes), gpu, options.model_dump(include=RANKING)))
 
 
-def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, planned: list[cells.Cell]) -> None:
+def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, planned: list[jobs.Cell]) -> None:
     """Log the parameters that all cells share, and the lists over which they vary."""
     first, *others = (cell.recipe.params() for cell in planned)
     params = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
@@ -102,10 +102,10 @@ def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, p
     write_json(parent.artifacts / "run.json", record | {"classes": corpus.classes})
 
 
-def _find_runs(parent: tracking.Run, planned: list[cells.Cell]) -> list[_Entry]:
+def _find_runs(parent: tracking.Run, planned: list[jobs.Cell]) -> list[_Entry]:
     """For each cell: a finished child of any parent in the experiment, this one's unfinished child, or a new child."""
     finished, unfinished = {}, {}
-    found = store.patiently(lambda: store.search(parent.experiment_id, f"tags.`{schema.KIND}` = 'train'"))
+    found = store.retry(lambda: store.search(parent.experiment_id, f"tags.`{schema.KIND}` = 'train'"))
     for run in reversed(found):
         key, owner = run.data.tags.get(schema.CELL), run.data.tags.get(schema.PARENT)
         if owner == parent.id and not store.is_complete(run):
@@ -119,7 +119,7 @@ def _find_runs(parent: tracking.Run, planned: list[cells.Cell]) -> list[_Entry]:
             run = finished[cell.key]
             code = run.data.params["code.version"]
             older = "" if code == tracking.code_version() else f" with pointrank {code}"
-            say(f"{cell.name}: finished already{older}, {cells.scores(run.data.metrics)}")
+            say(f"{cell.name}: finished already{older}, {jobs.scores(run.data.metrics)}")
             entries.append(_Entry(cell, run.info.run_id, finished=True))
         elif run_id := unfinished.get(cell.key):
             parent.adopt(run_id)
@@ -132,7 +132,7 @@ def _find_runs(parent: tracking.Run, planned: list[cells.Cell]) -> list[_Entry]:
 def _train(parent: tracking.Run, executor: Executor, entries: list[_Entry]) -> None:
     waiting = {entry.run_id: entry for entry in entries}
     for entry in entries:
-        executor.submit(entry.run_id, cells.run_cell, entry.cell, entry.run_id, parent.experiment_id)
+        executor.submit(entry.run_id, jobs.run_job, entry.cell, entry.run_id, parent.experiment_id)
     try:
         with progress("Training", sum(entry.cell.recipe.epochs for entry in entries)) as advance:
             for event in executor.events():
@@ -145,7 +145,7 @@ def _train(parent: tracking.Run, executor: Executor, entries: list[_Entry]) -> N
                     say(f"{entry.cell.name}: FAILED. {store.redact(event.reason)}")
                 elif not isinstance(event, Progress):
                     waiting.pop(event.key).finished = True
-                    say(f"{entry.cell.name}: {cells.scores(event.value)}, {event.value['time/total_s']:.0f} s")
+                    say(f"{entry.cell.name}: {jobs.scores(event.value)}, {event.value['time/total_s']:.0f} s")
     finally:
         executor.close()
         for run_id in waiting:
@@ -165,7 +165,7 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]
     except PointrankError as error:
         raise PointrankError(f"{error}\nOr repeat this command, which sends them and writes the report.") from None
     run_ids = [entry.run_id for entry in entries]
-    ranking = store.patiently(lambda: write_report(run_ids, options, parent.artifacts))
+    ranking = store.retry(lambda: write_report(run_ids, options, parent.artifacts))
     parent.log_summary(ranking.metrics)
     parent.set_tags({"benchmark.winner": ranking.winner_run_id, schema.NOTE: _guide(parent, entries)})
     if options.register_as and ranking.winner_run_id:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pointrank.errors import InputError
-from pointrank.inference.card import CARD_FILE
 from pointrank.inference.classifier import WEIGHTS_FILE, Classifier
+from pointrank.inference.metadata import METADATA_FILE
 
-FILES = (CARD_FILE, WEIGHTS_FILE)
+FILES = (METADATA_FILE, WEIGHTS_FILE)
 
 
 class Checkpoint(NamedTuple):
@@ -26,7 +26,7 @@ def located(checkpoint: str) -> Iterator[Checkpoint]:
     checkpoint = checkpoint.strip()
     path = Path(checkpoint).expanduser().absolute()
     if os.path.isdir(path):
-        yield Checkpoint(path / "model" if (path / "model" / CARD_FILE).is_file() else path, None)
+        yield Checkpoint(path / "model" if (path / "model" / METADATA_FILE).is_file() else path, None)
     elif re.fullmatch(r"[0-9a-fA-F]{32}|(runs|models):/.*", checkpoint):
         from pointrank.tracking import registry
 

@@ -6,15 +6,15 @@ from pointrank import tracking
 from pointrank.config import EvaluateOptions
 from pointrank.console import say, show_table
 from pointrank.data import Corpus, load_corpus
-from pointrank.data.notes import listed
+from pointrank.data.datasets.notes import listed
 from pointrank.errors import InputError
 from pointrank.files import write_json
-from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
+from pointrank.inference.metadata import Metadata
 from pointrank.inference.probes import run_probes
 from pointrank.inference.scoring import score
 from pointrank.tracking import schema
-from pointrank.workflows import cells, checkpoints
+from pointrank.workflows import checkpoints, jobs
 
 EVALUATES = "pointrank.evaluates"
 TRAINED_ON_DATA = "pointrank.trained_on_data"
@@ -23,31 +23,31 @@ TRAINED_ON_DATA = "pointrank.trained_on_data"
 def run(options: EvaluateOptions) -> tracking.Outcome:
     with checkpoints.located(options.checkpoint) as checkpoint:
         classifier = Classifier.load(checkpoint.folder, options.device, options.model)
-    card = classifier.card
-    corpus = load_corpus(options.data, options.labels, options.fold, purpose="evaluate", classes=card.classes)
-    _check(corpus, card, options.data)
+    metadata = classifier.metadata
+    corpus = load_corpus(options.data, options.labels, options.fold, purpose="evaluate", classes=metadata.classes)
+    _check(corpus, metadata, options.data)
     clouds = [cloud for clouds in corpus.split("test").values() for cloud in clouds]
-    trained_on = set(card.trained_on)
+    trained_on = set(metadata.trained_on)
     seen = [cloud.name for cloud in clouds if cloud.fingerprint in trained_on]
     for note in corpus.notes:
         say(note)
-    for name in card.sample.features:
+    for name in metadata.sample.features:
         if lacking := [cloud.name for cloud in clouds if name not in cloud.attributes]:
             say(f"{listed(lacking)}: no {name}, which the model was trained with")
 
     tags = {EVALUATES: checkpoint.run_id, TRAINED_ON_DATA: listed(seen, 20) or None}
-    with tracking.command_run("evaluate", options, f"evaluate {card.model} on {corpus.name}", tags=tags) as tracked:
-        _describe(tracked, options, card, corpus)
+    with tracking.command_run("evaluate", options, f"evaluate {metadata.model} on {corpus.name}", tags=tags) as tracked:
+        _describe(tracked, options, metadata, corpus)
         started = time.perf_counter()
         scored = score(classifier, corpus, "test")
-        summary = {"format": schema.FORMAT, **scored.tally.metrics(), "time/final_s": time.perf_counter() - started}
+        summary = {"format": schema.FORMAT, **scored.metrics.scores(), "time/final_s": time.perf_counter() - started}
         summary |= {"parameters": sum(weights.numel() for weights in classifier.network.parameters())}
-        summary |= {"points": int(scored.tally.confusion().sum()), "trained_on_files": len(seen)}
+        summary |= {"points": int(scored.metrics.confusion().sum()), "trained_on_files": len(seen)}
         if options.probes:
             summary |= run_probes(classifier, corpus, options.probes)
         write_json(tracked.artifacts / "summary.json", summary)
         scored.save(tracked.folder / "evidence.npz")
-        cells.illustrate(tracked, corpus)
+        jobs.illustrate(tracked, corpus)
         tracked.log_summary(summary)
 
     _show(summary, corpus)
@@ -58,27 +58,33 @@ def run(options: EvaluateOptions) -> tracking.Outcome:
     return tracked.outcome()
 
 
-def _check(corpus: Corpus, card: Card, data: str) -> None:
+def _check(corpus: Corpus, metadata: Metadata, data: str) -> None:
     """A plain folder does not say whether it is aerial or indoor, so only shapes and scenes are told apart."""
     if not corpus.split("test"):
         raise InputError(f"--data {data} has no test split. Give one of its datasets one, or name a file or a folder.")
-    if bool(corpus.categories) != bool(card.categories):
+    if bool(corpus.categories) != bool(metadata.categories):
         kinds = ("shapes", "scenes") if corpus.categories else ("scenes", "shapes")
         raise InputError(f"--data {data} holds {kinds[0]}, but the model was trained on {kinds[1]}. Use another model.")
-    if tuple(corpus.categories.values()) != card.spec.parts:
+    if tuple(corpus.categories.values()) != metadata.spec.parts:
         raise InputError(
-            f"--data {data} has other categories or parts than the model: {listed(list(card.categories))}."
+            f"--data {data} has other categories or parts than the model: {listed(list(metadata.categories))}."
         )
 
 
-def _describe(run: tracking.Run, options: EvaluateOptions, card: Card, corpus: Corpus) -> None:
-    params = {"model.name": card.model, "model.size": card.spec.size, "model.checkpoint": options.checkpoint}
+def _describe(run: tracking.Run, options: EvaluateOptions, metadata: Metadata, corpus: Corpus) -> None:
+    params = {"model.name": metadata.model, "model.size": metadata.spec.size, "model.checkpoint": options.checkpoint}
     params |= corpus.params() | {"code.version": tracking.code_version()}
     given = options.model_dump(mode="json", exclude={"out", "experiment"})
-    record = {"format": schema.FORMAT, "kind": "evaluate", "params": params, "options": given, "classes": card.classes}
+    record = {
+        "format": schema.FORMAT,
+        "kind": "evaluate",
+        "params": params,
+        "options": given,
+        "classes": metadata.classes,
+    }
     write_json(run.artifacts / "run.json", record)
     run.log_params(params)
-    run.log_dataset(corpus.name, corpus.digest, cells.portable(options.data), "evaluation")
+    run.log_dataset(corpus.name, corpus.digest, jobs.portable(options.data), "evaluation")
 
 
 def _show(summary: dict[str, float], corpus: Corpus) -> None:

@@ -25,7 +25,7 @@ def run(options: ImportOptions) -> tracking.Outcome:
     key = fingerprint([options.experiment, sorted(records)])
     with tracking.command_run("import", options, f"import {options.source.name}", key=key) as own:
         experiment_id = store.experiment_id(options.experiment) if options.experiment else own.experiment_id
-        found = store.patiently(lambda: store.search(experiment_id, f"tags.`{schema.KIND}` = '{IMPORTED}'"))
+        found = store.retry(lambda: store.search(experiment_id, f"tags.`{schema.KIND}` = '{IMPORTED}'"))
         newest = {_identity(run.data.params): run for run in reversed(found) if store.is_complete(run)}
         unfinished = {run.data.tags.get(schema.CELL): run.info.run_id for run in found if not store.is_complete(run)}
         run_ids, added = [], 0

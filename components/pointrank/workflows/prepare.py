@@ -10,7 +10,7 @@ from pointrank import tracking
 from pointrank.config import PrepareOptions
 from pointrank.console import say, show_table
 from pointrank.data import Cloud, Corpus, load_corpus
-from pointrank.data.corpus import SPLITS
+from pointrank.data.datasets.corpus import SPLITS
 from pointrank.files import write_json
 from pointrank.tracking import schema
 

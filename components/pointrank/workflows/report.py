@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pointrank import tracking
 from pointrank.analysis.comparison import MOST_SHOWN, Comparison
-from pointrank.analysis.contests import form_contests
+from pointrank.analysis.groups import form_groups
 from pointrank.analysis.records import RunRecord
 from pointrank.analysis.tradeoff import Weights
 from pointrank.config import RankingOptions, ReportOptions
@@ -44,10 +44,10 @@ def run(options: ReportOptions) -> tracking.Outcome:
             rewrite_report(parent.info.run_id, own.artifacts)
         else:
             if parent:
-                records = store.patiently(lambda: results.read_runs(results.members(parent)))
+                records = store.retry(lambda: results.read_runs(results.members(parent)))
             else:
                 experiment_id = store.experiment_id(options.experiment) if options.experiment else own.experiment_id
-                records = store.patiently(lambda: results.read_experiment(experiment_id))
+                records = store.retry(lambda: results.read_experiment(experiment_id))
             if not records:
                 raise InputError(
                     f"{f'Run {options.run}' if parent else 'The experiment'} has no training runs to rank. Make some"
@@ -64,7 +64,7 @@ def write_report(run_ids: Sequence[str], options: RankingOptions, folder: Path) 
 
 
 def _rank(records: list[RunRecord], options: RankingOptions, folder: Path) -> Ranking:
-    contests, left_out = form_contests(records)
+    contests, left_out = form_groups(records)
     weights = list(map(Weights.parse, options.weights))
     comparisons = [Comparison(contest, weights, options.alpha, options.selection) for contest in contests]
     write_ranking(folder, "Which model should I use?", comparisons, left_out)

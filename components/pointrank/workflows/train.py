@@ -11,7 +11,7 @@ from pointrank.errors import InputError, require_format
 from pointrank.models.runtime import pick_device
 from pointrank.tracking import schema, store
 from pointrank.training.recipe import Recipe
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 
 FREE_ON_RESUME = {"resume", "experiment", "out", "device", "data"}  # data may have moved; its digest is checked
 
@@ -48,21 +48,21 @@ def _resumed_options(options: TrainOptions, record: dict[str, Any]) -> TrainOpti
 def _train(options: TrainOptions, record: dict[str, Any] | None = None, key: str = "") -> tracking.Outcome:
     gpu = pick_device(options.device).type == "cuda"
     started = time.perf_counter()
-    corpus = cells.load(options)
+    corpus = jobs.load(options)
     prepare_s = time.perf_counter() - started
     if record:
         digests = (record["params"]["data.digest"], record["params"]["data.split"])
-        cell = cells.Cell(options, Recipe(**record["recipe"]), digests, tuple(record["probes"]), key)
+        cell = jobs.Cell(options, Recipe(**record["recipe"]), digests, tuple(record["probes"]), key)
     else:
-        cell = cells.plan(options, corpus, gpu)
+        cell = jobs.plan(options, corpus, gpu)
     cell.require_data(corpus)
     for note in corpus.notes:
         say(note)
     with tracking.command_run("train", options, cell.name, resume=options.resume) as tracked:
         say(f"Run {tracked.id}: {cell.name} on {corpus.name}, {cell.protocol}, on the {'GPU' if gpu else 'CPU'}.")
         say(f"If it is interrupted, go on with:  pointrank train --resume {tracked.id}")
-        summary = cells.train(tracked, cell, corpus, options.device, prepare_s)
-    say(f"Epoch {summary['best_epoch']} was the best. Over every labelled point: {cells.scores(summary)}.")
+        summary = jobs.train(tracked, cell, corpus, options.device, prepare_s)
+    say(f"Epoch {summary['best_epoch']} was the best. Over every labelled point: {jobs.scores(summary)}.")
     say(f"Model and results:  {tracked.outcome().artifacts}")
     tracking.links.show(tracked.experiment_id, tracked.id)
     return tracked.outcome()

@@ -3,9 +3,9 @@
 import laspy
 import numpy as np
 
-from pointrank.data.readers.ply import read_whole
-from pointrank.data.writers import Edit, open_writer
-from pointrank.data.writers.edit import LABEL
+from pointrank.data.io.edit import LABEL
+from pointrank.data.io.ply import read_whole
+from pointrank.data.io.writing import Edit, open_writer
 
 CODES = {"ground": 2, "building": 6, "vegetation": 5}
 HEADER_FIELDS = (

@@ -8,8 +8,8 @@ import pyproj
 import pytest
 from laspy.vlrs.vlrlist import VLRList
 
-from pointrank.data.writers import Edit, open_writer
-from pointrank.data.writers import las as las_writer
+from pointrank.data.io import las_writer
+from pointrank.data.io.writing import Edit, open_writer
 from pointrank.errors import InputError, PointrankError
 from tests.data.writers.compare import CODES, Cycle, rewrite, same_las
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pointrank.data.writers import ply as ply_writer
+from pointrank.data.io import ply_writer
 from pointrank.errors import InputError
 from tests.data.samples import scatter, write_ply
 from tests.data.writers.compare import Cycle, rewrite, same_ply

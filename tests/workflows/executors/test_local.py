@@ -8,14 +8,14 @@ import pytest
 import torch
 
 from pointrank.errors import InputError
-from pointrank.workflows import cells
 from pointrank.workflows.executors import Failed, Finished, Progress, local, open_executor
+from pointrank.workflows.jobs import PRELOAD
 from tests.workflows.executors import jobs
 
 
 @pytest.fixture
 def executor():
-    with open_executor("local", "cpu", cells.PRELOAD) as opened:
+    with open_executor("local", "cpu", PRELOAD) as opened:
         yield opened
 
 
@@ -75,7 +75,7 @@ def test_closing_interrupts_the_running_job_and_drops_the_queue(executor, tmp_pa
 
 
 def test_every_gpu_gets_one_job_at_a_time(three_gpus, tmp_path):
-    with open_executor("local", "auto", cells.PRELOAD) as executor:
+    with open_executor("local", "auto", PRELOAD) as executor:
         for key in range(5):
             executor.submit(key, jobs.meet, tmp_path, 3)
         devices = {event.key: event.value for event in executor.events()}

@@ -10,7 +10,7 @@ import pyproj
 import pytest
 
 import pointrank
-from pointrank.data.writers.las import LasWriter
+from pointrank.data.io.las_writer import LasWriter
 from pointrank.errors import InputError, PointrankError
 from pointrank.workflows.executors import Failed, Link, Progress
 from pointrank.workflows.executors.interface import Executor, attempt

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import pointrank
-from pointrank.data.readers import FORMATS
+from pointrank.data.io import FORMATS
 from pointrank.errors import InputError
 from tests.data.writers.compare import same_las, same_ply
 from tests.inference.examples import BY_LEVEL, CODES, classifier

@@ -1,7 +1,7 @@
 import pytest
 
 from pointrank.config import SweepOptions
-from pointrank.data.demo import write_demo
+from pointrank.data.synthetic import write_demo
 from pointrank.workflows.sweep.plan import Plan
 
 

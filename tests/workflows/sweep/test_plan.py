@@ -6,9 +6,9 @@ import pytest
 
 from pointrank import cli
 from pointrank.config import TrainOptions
-from pointrank.data.demo import write_demo
+from pointrank.data.synthetic import write_demo
 from pointrank.errors import InputError
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 
 
 def samples(plan):
@@ -34,7 +34,7 @@ def test_the_grids_are_the_papers(make_plan, name, published):
 
 def test_training_sets_are_tried_alone_and_together_on_the_same_validation_data(make_plan, surveys):
     plan = make_plan(data=surveys, space="training_set")
-    corpora = [cells.load(plan.cell(setting).options) for setting in plan.space.cells]
+    corpora = [jobs.load(plan.cell(setting).options) for setting in plan.space.cells]
     assert [sorted(corpus.split("train")) for corpus in corpora] == [
         ["farmland"],
         ["hillside"],
@@ -138,4 +138,4 @@ def test_the_printed_command_resolves_to_the_trials_own_cell(make_plan, tiny_col
     command, values = cli.parse(words)
     options = TrainOptions.parse(values)
     assert (program, command) == ("pointrank", "train")
-    assert cells.plan(options, cells.load(options), gpu=False).key == plan.cell(setting).key
+    assert jobs.plan(options, jobs.load(options), gpu=False).key == plan.cell(setting).key

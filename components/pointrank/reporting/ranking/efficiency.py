@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from pointrank.analysis.comparison import Comparison
-from pointrank.analysis.contests import distinct
+from pointrank.analysis.groups import distinct
 from pointrank.analysis.records import Columns
 from pointrank.analysis.tradeoff import pareto_front
 from pointrank.reporting.page import Note, Part, Plot

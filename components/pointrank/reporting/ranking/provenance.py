@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from pointrank.analysis.comparison import Comparison
-from pointrank.analysis.contests import distinct, settings
+from pointrank.analysis.groups import distinct, settings
 from pointrank.analysis.records import RunRecord
 from pointrank.reporting.page import Note, Part
 from pointrank.reporting.ranking.accuracy import selection_rule

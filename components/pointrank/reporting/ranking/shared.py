@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pointrank.analysis.comparison import MOST_SHOWN, Comparison
-from pointrank.analysis.contests import distinct
+from pointrank.analysis.groups import distinct
 from pointrank.reporting.style import new_figure, shorten
 from pointrank.reporting.tables import ABSENT, Table
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from pointrank import tracking
 from pointrank.config import PredictOptions
 from pointrank.console import progress, say
-from pointrank.data.notes import listed
-from pointrank.data.writers import Edit, open_writer
+from pointrank.data.datasets.notes import listed
+from pointrank.data.io.writing import Edit, open_writer
 from pointrank.errors import InputError, PointrankError
 from pointrank.files import write_json
-from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
+from pointrank.inference.metadata import Metadata
 from pointrank.tracking import schema
 from pointrank.workflows import checkpoints
 from pointrank.workflows.executors import open_executor
@@ -30,17 +30,19 @@ def run(options: PredictOptions) -> tracking.Outcome:
     files = [File(*pair) for pair in pair_up(options.input, options.output).items()]
     alone = not options.input.is_dir() and options.executor == "local"
     with checkpoints.located(options.checkpoint) as checkpoint:
-        card = Classifier.load(checkpoint.folder, options.device if alone else "cpu", options.model).card
+        metadata = Classifier.load(checkpoint.folder, options.device if alone else "cpu", options.model).metadata
         stored = {name: (checkpoint.folder / name).read_bytes() for name in checkpoints.FILES}
-    edit = Edit(dict(zip(card.classes, card.codes, strict=True)), tuple(sorted(options.keep)), options.confidence)
+    edit = Edit(
+        dict(zip(metadata.classes, metadata.codes, strict=True)), tuple(sorted(options.keep)), options.confidence
+    )
     place = options.output / ".pointrank" if options.input.is_dir() else _beside(files[0].target)
-    work = Work(place, edit, options.model, card.category(options.category), options.device)
+    work = Work(place, edit, options.model, metadata.category(options.category), options.device)
     if not options.input.is_dir():
         open_writer(files[0].source, files[0].target, edit)
 
     with tracking.command_run("predict", options, f"predict {options.input.name}") as tracked:
         params = {
-            "model.name": card.model,
+            "model.name": metadata.model,
             "model.checkpoint": options.checkpoint,
             "code.version": tracking.code_version(),
         }
@@ -55,7 +57,7 @@ def run(options: PredictOptions) -> tracking.Outcome:
                 ).hexdigest()
                 with open_executor(options.executor, options.device, [steps.__name__]) as executor:
                     classify_folder(executor, work, files, settings)
-        _tell_findings(files, card, options.input)
+        _tell_findings(files, metadata, options.input)
         _conclude(tracked, options, files, time.perf_counter() - started)
     return tracked.outcome()
 
@@ -84,11 +86,11 @@ def _classify_alone(work: Work, file: File) -> None:
         file.counts = steps.classify(work, Task(file.source, file.target, (), tuple(file.lower)), advance)
 
 
-def _tell_findings(files: Sequence[File], card: Card, base: Path) -> None:
+def _tell_findings(files: Sequence[File], metadata: Metadata, base: Path) -> None:
     found = defaultdict(list)
     for file in files:
         if file.survey:
-            lacking = [name for name in card.sample.features if name not in file.survey.attributes]
+            lacking = [name for name in metadata.sample.features if name not in file.survey.attributes]
             for note in (*file.survey.notes, *(f"no {name}, which the model was trained with" for name in lacking)):
                 found[note].append(file.source.relative_to(base if base.is_dir() else base.parent).as_posix())
     for note, names in found.items():

@@ -12,9 +12,9 @@ import numpy as np
 from pointrank import __version__
 from pointrank.console import progress, say
 from pointrank.errors import InputError
-from pointrank.inference.mosaic import surroundings
+from pointrank.inference.neighbours import surroundings
 from pointrank.workflows.executors import Executor, Failed, Finished, Progress
-from pointrank.workflows.predict import ledger, steps
+from pointrank.workflows.predict import manifest, steps
 from pointrank.workflows.predict.steps import Advance, Step, Survey, Task, Work
 
 JOBS_PER_SLOT = 4
@@ -48,16 +48,16 @@ class File:
 def classify_folder(executor: Executor, work: Work, files: Sequence[File], settings: str) -> None:
     """Fill in `files`. `settings` stands for the model and the options, which an earlier output must share."""
     executor.check(steps.reach, work, files[0].source)
-    stamps = {file.source: ledger.stamp(file.source) for file in files}
+    stamps = {file.source: manifest.stamp(file.source) for file in files}
     _survey(executor, work, files, {file: [__version__, settings, stamps[file.source]] for file in files})
 
     readable = sorted((file for file in files if file.survey), key=lambda file: file.lower.tolist())
     tasks, facts = {}, {}
-    arounds = surroundings(work.card.sample, readable, lambda file: file.survey.map)
+    arounds = surroundings(work.metadata.sample, readable, lambda file: file.survey.map)
     for file, (neighbours, corner) in zip(readable, arounds, strict=True):
         task = Task(file.source, file.target, tuple(other.source for other in neighbours), tuple(corner))
         facts[file] = [__version__, settings, [stamps[source] for source in (task.source, *task.neighbours)]]
-        file.counts = ledger.recall([facts[file], ledger.stamp(file.target)]) or {}
+        file.counts = manifest.recall([facts[file], manifest.stamp(file.target)]) or {}
         file.reused = bool(file.counts)
         if not file.reused:
             tasks[file] = task
@@ -69,7 +69,7 @@ def classify_folder(executor: Executor, work: Work, files: Sequence[File], setti
         for file, counts in _each(executor, steps.classify, work, tasks, advance):
             if counts:
                 file.counts = counts
-                ledger.note([facts[file], ledger.stamp(file.target)], counts)
+                manifest.note([facts[file], manifest.stamp(file.target)], counts)
             for source in (file.source, *tasks[file].neighbours):
                 users[source] -= 1
                 if not users[source]:
@@ -78,12 +78,12 @@ def classify_folder(executor: Executor, work: Work, files: Sequence[File], setti
 
 def _survey(executor: Executor, work: Work, files: Sequence[File], facts: dict[File, Any]) -> None:
     for file in files:
-        file.survey = Survey(*known) if (known := ledger.recall(facts[file])) else None
+        file.survey = Survey(*known) if (known := manifest.recall(facts[file])) else None
     tasks = {file: Task(file.source, file.target) for file in files if not file.survey}
     with progress("Reading", len(tasks)) as advance:
         for file, file.survey in _each(executor, steps.survey_among_many, work, tasks, advance):
             if file.survey:
-                ledger.note(facts[file], file.survey)
+                manifest.note(facts[file], file.survey)
             advance(1)
 
 

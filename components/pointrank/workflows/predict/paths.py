@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from pointrank.console import say
-from pointrank.data.chunk import Reading
-from pointrank.data.finding import NOT_DATA, walk
-from pointrank.data.readers import FORMATS, format_of
-from pointrank.data.readers.text import text_layout
+from pointrank.data.datasets.finding import NOT_DATA, walk
+from pointrank.data.io import FORMATS, format_of
+from pointrank.data.io.chunk import Reading
+from pointrank.data.io.text import text_layout
 from pointrank.errors import InputError
 
 COPC_NAME = re.compile(r"\.copc(?=\.laz$)", re.IGNORECASE)

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pointrank.data import Cloud, cache_file
-from pointrank.data.writers import Edit, open_writer
-from pointrank.data.writers.edit import CONFIDENCE
+from pointrank.data.io.edit import CONFIDENCE
+from pointrank.data.io.writing import Edit, open_writer
 from pointrank.errors import InputError, PointrankError
-from pointrank.inference.card import Card
 from pointrank.inference.classifier import Classifier
-from pointrank.inference.files import classify_file
-from pointrank.inference.mosaic import Surroundings, map_of
+from pointrank.inference.metadata import Metadata
+from pointrank.inference.neighbours import Surroundings, map_of
 from pointrank.workflows.executors import Link
 from pointrank.workflows.executors.interface import attempt
+from pointrank.workflows.predict.files import classify_file
 
 FREE_DISK_BYTES = 2**34
 """With less free space than this, an index is not kept from the survey but made again when it is needed."""
@@ -60,8 +60,8 @@ class Work:
         return self.folder / "model"
 
     @cached_property
-    def card(self) -> Card:
-        return Card.read(self.checkpoint)
+    def metadata(self) -> Metadata:
+        return Metadata.read(self.checkpoint)
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -71,7 +71,7 @@ class Work:
         return self.folder / hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
 
     def cloud(self, source: Path) -> Cloud:
-        return replace(cache_file(source, self.scratch(source), self.card.sample.features), category=self.category)
+        return replace(cache_file(source, self.scratch(source), self.metadata.sample.features), category=self.category)
 
     def forget(self, source: Path) -> None:
         shutil.rmtree(self.scratch(source), ignore_errors=True)
@@ -90,7 +90,7 @@ def survey(work: Work, task: Task, advance: Advance) -> Survey:
         notes.append(f"its own '{CONFIDENCE}' stays, and the model's is '{writer.confidence}'")
     if cloud.block.duplicates:
         notes.append("duplicate points were found, and each gets the class of its position")
-    if work.card.sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
+    if work.metadata.sample.scene == "aerial" and cloud.block.units.endswith("(assumed)"):
         notes.append("no CRS, so metres are assumed")
     return Survey(
         cloud.size, [cloud.lower.tolist(), cloud.upper.tolist()], map_of(cloud), list(cloud.attributes), notes

@@ -10,9 +10,9 @@ from pointrank.errors import InputError, PointrankError
 from pointrank.files import write_json
 from pointrank.reporting.sweep_record import FILE_NAME, SweepRecord, TestSet, describe
 from pointrank.tracking import links, registry, schema
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 from pointrank.workflows.executors import open_executor
-from pointrank.workflows.reach import require_reach
+from pointrank.workflows.preflight import check_nodes
 from pointrank.workflows.sweep.plan import Plan
 from pointrank.workflows.sweep.storage import open_storage, shown, storage_url
 from pointrank.workflows.sweep.study import Study
@@ -27,7 +27,7 @@ def run(options: SweepOptions) -> tracking.Outcome:
     url = storage_url(options.storage)
     if options.register_as:
         registry.check_name(options.register_as)
-    with open_executor(options.executor, options.device, cells.PRELOAD) as executor:
+    with open_executor(options.executor, options.device, jobs.PRELOAD) as executor:
         plan = Plan(options, executor.gpu)
         for note in plan.corpus.notes:
             say(note)
@@ -39,7 +39,7 @@ def run(options: SweepOptions) -> tracking.Outcome:
             ) as parent:
                 study.set_run(parent.id)
                 _describe(parent, options, plan, name, shown(url))
-                require_reach(executor, parent, plan.checked)
+                check_nodes(executor, parent, plan.checked)
                 say(
                     f"Sweep {parent.id}: study {name}, {study.finished()} of {plan.trials} trials finished."
                     " If it is interrupted, repeat the command."
@@ -76,7 +76,7 @@ def _describe(parent: tracking.Run, options: SweepOptions, plan: Plan, name: str
     params |= {"sweep.study": name, "sweep.space": space.name, "sweep.objectives": ",".join(space.objectives)}
     params |= corpus.params() | {"sweep.storage": storage, "code.version": tracking.code_version()}
     parent.log_params(params)
-    parent.log_dataset(corpus.name, corpus.digest, cells.portable(options.data))
+    parent.log_dataset(corpus.name, corpus.digest, jobs.portable(options.data))
     given = options.model_dump(mode="json", exclude={"out", "experiment"}) | {"storage": storage}
     record = {"format": schema.FORMAT, "kind": "sweep", "params": params, "options": given}
     write_json(parent.artifacts / "run.json", record | {"space": plan.fingerprint()["space"]})
@@ -140,5 +140,5 @@ def _announce(sweep: SweepRecord) -> None:
     if len(sweep.objectives) > 1:
         say(f"On the Pareto front of {', '.join(sweep.objectives)}: trials {', '.join(map(str, sweep.front))}.")
     best = sweep.ranked[0]
-    say(f"Trial {best.number} is the best, with {cells.scores(best.metrics)}. To train it again:")
+    say(f"Trial {best.number} is the best, with {jobs.scores(best.metrics)}. To train it again:")
     say(sweep.command)

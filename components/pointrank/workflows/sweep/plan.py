@@ -17,7 +17,7 @@ from pointrank.reporting.sweep_record import Setting, Value, describe, spell
 from pointrank.tracking import links
 from pointrank.training.presets import PRESETS
 from pointrank.training.recipe import UNUSED_OPTIONS
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 from pointrank.workflows.sweep.builtin import find_space
 from pointrank.workflows.sweep.space import FIXED_OPTIONS, Range, Space, plain
 
@@ -35,9 +35,9 @@ class Plan:
     def __init__(self, options: SweepOptions, gpu: bool) -> None:
         self.seed, self._gpu = options.seed, gpu
         self._corpora: dict[tuple[str, ...], Corpus] = {}
-        given = cells.train_options(options, model=options.model).model_dump(exclude_unset=True, exclude_none=True)
+        given = jobs.train_options(options, model=options.model).model_dump(exclude_unset=True, exclude_none=True)
         self.corpus = self._data(TrainOptions.parse(given))
-        preset = cells.plan(TrainOptions(preset=options.preset), self.corpus, gpu).recipe.preset
+        preset = jobs.plan(TrainOptions(preset=options.preset), self.corpus, gpu).recipe.preset
         self._given: dict[str, Any] = given | {"data": options.data, "preset": preset}
 
         settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
@@ -56,7 +56,7 @@ class Plan:
         listed = len(self._listed())
         self.trials = options.trials or SEARCH_TRIALS if self.space.search else min(options.trials or listed, listed)
 
-    def cell(self, setting: Setting) -> cells.Cell:
+    def cell(self, setting: Setting) -> jobs.Cell:
         """What a trial trains. Unless steps or batch size are set, large samples get fewer steps, for equal work."""
         values = self._values(setting)
         cell = self._resolve(values)
@@ -106,12 +106,12 @@ class Plan:
 
     def _data(self, options: TrainOptions) -> Corpus:
         if options.train_on not in self._corpora:
-            self._corpora[options.train_on] = cells.load(options)
+            self._corpora[options.train_on] = jobs.load(options)
         return self._corpora[options.train_on]
 
-    def _resolve(self, values: dict[str, Any]) -> cells.Cell:
+    def _resolve(self, values: dict[str, Any]) -> jobs.Cell:
         options = TrainOptions.parse(values)
-        return cells.plan(options, self._data(options), self._gpu)
+        return jobs.plan(options, self._data(options), self._gpu)
 
     def _points(self, setting: Setting) -> int:
         values = self._values(setting)
@@ -140,7 +140,7 @@ class Plan:
         listed = [*filter(None, [self.space.reference]), *self.space.cells]
         return list({frozenset(setting.items()): setting for setting in listed}.values())
 
-    def _check(self) -> list[cells.Cell]:
+    def _check(self) -> list[jobs.Cell]:
         ends = {name: _extremes(dimension) for name, dimension in self.space.search.items()}
         lowest = {name: values[0] for name, values in ends.items()}
         checked = []

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pointrank.config import TrainOptions
-from pointrank.data.labels import choose
+from pointrank.data.labels.maps import choose
 from pointrank.errors import InputError
 from pointrank.limits import MAX_POINTS_PER_SAMPLE
 from pointrank.reporting.sweep_record import OBJECTIVES, Setting, Value

@@ -8,7 +8,7 @@ from pointrank.console import progress, say
 from pointrank.errors import PointrankError
 from pointrank.reporting.sweep_record import Setting, describe
 from pointrank.tracking import schema, store
-from pointrank.workflows import cells
+from pointrank.workflows import jobs
 from pointrank.workflows.executors import Executor, Failed, Finished, Progress
 from pointrank.workflows.sweep.plan import Plan
 from pointrank.workflows.sweep.study import Study
@@ -22,7 +22,7 @@ BROKEN_SETUP = ("PointrankError", "InputError", "OSError", "FileNotFoundError", 
 class _Trial:
     number: int
     title: str
-    cell: cells.Cell
+    cell: jobs.Cell
     run_id: str
     done: float = 0.0
     """The share of it that the progress bar has counted."""
@@ -78,11 +78,11 @@ class Trials:
     def _earlier_run(self, number: int) -> str | None:
         """The store is asked, not the study: a kill may have come between making the run and linking to it."""
         where = f"tags.`{schema.PARENT}` = '{self._parent.id}' and tags.`{TRIAL_TAG}` = '{number}'"
-        found = store.patiently(lambda: store.search(self._parent.experiment_id, where))
+        found = store.retry(lambda: store.search(self._parent.experiment_id, where))
         return found[0].info.run_id if found else None
 
     def _submit(self, trial: _Trial) -> None:
-        self._executor.submit(trial.number, cells.run_cell, trial.cell, trial.run_id, self._parent.experiment_id)
+        self._executor.submit(trial.number, jobs.run_job, trial.cell, trial.run_id, self._parent.experiment_id)
 
     def _judge(self, trial: _Trial, row: dict[str, float]) -> None:
         epochs = trial.cell.recipe.epochs
@@ -109,4 +109,4 @@ class Trials:
                 say(f"{trial.title}: FAILED. {reason}")
         elif not trial.pruned:
             self._study.complete(trial.number, event.value)
-            say(f"{trial.title}: {cells.scores(event.value)}, {event.value['time/total_s']:.0f} s")
+            say(f"{trial.title}: {jobs.scores(event.value)}, {event.value['time/total_s']:.0f} s")

@@ -1,0 +1,58 @@
+"""Public datasets, as their publishers ship them."""
+
+from pathlib import Path
+
+from pointrank.data.datasets.layouts.layout import Layout
+from pointrank.data.datasets.layouts.scenes import (
+    DALES,
+    DUBLINCITY,
+    H3D,
+    S3DIS,
+    SENSATURBAN,
+    SUM,
+    SWISS3DCITIES,
+    VAIHINGEN,
+)
+from pointrank.data.datasets.layouts.shapenet import SHAPENET, ShapeNet
+from pointrank.data.datasets.plan import DatasetPlan, Plan
+from pointrank.errors import InputError
+
+_ALL: list[Layout | ShapeNet] = [SHAPENET, S3DIS, DALES, SUM, VAIHINGEN, H3D, SENSATURBAN, SWISS3DCITIES, DUBLINCITY]
+LAYOUTS = {layout.name: layout for layout in _ALL}
+
+
+def recognise(folder: Path, files: list[str], name: str | None) -> Plan | None:
+    """The plan of the public dataset among the `files` of `folder`, or of the one called `name`."""
+    found = []
+    for layout in [LAYOUTS[name]] if name else LAYOUTS.values():
+        if matches := layout.matches(files):
+            found.append((layout, matches))
+            claimed = {match.string for match in matches}
+            files = [file for file in files if file not in claimed]
+    if not found:
+        if name:
+            raise InputError(f"{folder} has no files of {LAYOUTS[name].title}. Download and unpack it there.")
+        return None
+    if len(found) > 1:
+        titles = " and ".join(layout.title for layout, _ in found)
+        raise InputError(f"{folder} holds {titles}. Name the folder of one, or list them in a collection.")
+    layout, matches = found[0]
+    roots = sorted({match.string[: match.start()] for match in matches})
+    if layout.one_root and len(roots) > 1:
+        raise InputError(f"{folder} holds {layout.title} twice, in {roots[0]} and {roots[1]}. Name one of them.")
+    root = Path(roots[0]) if len(roots) == 1 else folder
+    plan = layout.plan(root, matches)
+    plan.notes.insert(0, f"Found {layout.title} in {root}")
+    if not plan.datasets[0].splits and not plan.datasets[0].folds:
+        raise InputError("\n".join([f"{folder} has no labelled file of {layout.title}.", *plan.notes[1:]]))
+    return plan
+
+
+def recognise_file(path: Path) -> DatasetPlan | None:
+    """The description of a single tile of a public aerial dataset, whose codes are not the ASPRS ones."""
+    for layout in LAYOUTS.values():
+        if layout.scene == "aerial" and (matches := layout.matches([path.as_posix()])):
+            dataset = layout.plan(path.parent, matches).datasets[0]
+            dataset.splits = {"train": [source for sources in dataset.splits.values() for source in sources]}
+            return dataset if dataset.splits["train"] else None
+    return None

@@ -1,0 +1,67 @@
+"""Set the class in lines of delimited numbers, and leave every other character as it is."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from pointrank.data.io.edit import Edit, Labels
+from pointrank.data.io.rows import RowFormat, is_blank
+
+BATCH_LINES = 2**16
+
+
+class LineEditor:
+    """For lines with `width` cells. `label` and `confidence` are existing columns, or None to append one."""
+
+    def __init__(self, rows: RowFormat, width: int, label: int | None, confidence: int | None, edit: Edit) -> None:
+        self._rows, self._edit, self._label = rows, edit, label
+        self._set_label = self._setter(label, width)
+        self._set_confidence = self._setter(confidence, width + (label is None))
+
+    def edited(self, lines: Iterable[str], labels: Labels, start: int) -> Iterator[str]:
+        """`lines`, of which the first is row `start` of `labels`. Comments and damaged lines pass unchanged."""
+        lines = iter(lines)
+        while batch := list(islice(lines, BATCH_LINES)):
+            new = labels.between(start, start + len(batch))
+            start += len(batch)
+            old = np.array([self._old_code(line) for line in batch]) if self._edit.keep else np.full(len(batch), -1)
+            codes, confidences = self._edit.merge(old, new)
+            for line, code, confidence, before in zip(batch, codes.tolist(), confidences.tolist(), old, strict=True):
+                if code < 0 and (is_blank(line.rstrip("\r\n")) or self._rows.numbers(line) is None):
+                    yield line
+                    continue
+                if self._label is None or code != before:
+                    line = self._set_label(line, str(self._edit.unclassified if code < 0 else code))
+                if self._edit.confidence:
+                    line = self._set_confidence(line, f"{confidence:.4f}".replace(".", self._rows.decimal))
+                yield line
+
+    def _old_code(self, line: str) -> int:
+        with suppress(KeyError, IndexError, ValueError, OverflowError):
+            cell = self._rows.split(line)[self._rows.columns["label"]]
+            return max(min(int(float(cell.replace(",", "."))), 2**31), -1)
+        return -1
+
+    def _setter(self, column: int | None, width: int) -> "_Setter":
+        return _Setter(self._rows.separator, width if column is None else column, append=column is None)
+
+
+class _Setter:
+    """Puts a value in one column of a line, in place of its cell or as a new one."""
+
+    def __init__(self, separator: str | None, column: int, append: bool) -> None:
+        if separator is None:
+            lead, gap, cell = r"\s*", r"\s+", r'(?:"[^"]*")+|\S+'
+        else:
+            lead, gap = "", re.escape(separator)
+            cell = rf' *(?:"[^"]*")+[^{gap}\r\n]*|[^{gap}\r\n]*'
+        before = rf"{lead}(?:(?>{cell}){gap}){{{column - append}}}"
+        self._pattern = re.compile(rf"{before}(?>{cell})()" if append else rf"{before}({cell})")
+        self._prefix = (separator or " ") if append else ""
+
+    def __call__(self, line: str, value: str) -> str:
+        start, stop = match.span(1) if (match := self._pattern.match(line)) else (len(line.rstrip("\r\n")),) * 2
+        return f"{line[:start]}{self._prefix}{value}{line[stop:]}"

@@ -1,0 +1,1 @@
+"""Label maps, and the classes of a corpus."""

@@ -1,0 +1,1 @@
+"""Which points are trained, validated and tested on."""
