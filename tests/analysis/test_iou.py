@@ -23,5 +23,7 @@ def test_an_absent_class_is_left_out_of_a_scene_and_scores_one_in_a_shape():
     assert shape_iou(counts, (0, 1, 2)) == pytest.approx((1 / 2 + 2 / 3 + 1) / 3)
 
 
-def test_a_class_that_is_only_predicted_scores_zero():
-    assert mean_iou(confusion_matrix(np.array([0, 0]), np.array([0, 1]), 3)) == pytest.approx(0.25)
+def test_a_stray_point_costs_only_its_true_class_outside_the_published_mean():
+    forest = np.array([[999, 1, 0], [0, 0, 0], [0, 0, 1000]])
+    assert mean_iou(forest) == pytest.approx((0.999 + 1) / 2)
+    assert mean_iou(forest, published=True) == pytest.approx((0.999 + 0 + 1) / 3)

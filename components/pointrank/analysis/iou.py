@@ -19,9 +19,13 @@ def class_iou(confusion: np.ndarray) -> np.ndarray:
     return np.divide(hits, union, out=np.full(len(hits), np.nan), where=union > 0)
 
 
-def mean_iou(confusion: np.ndarray) -> float:
-    """A scene's score: the mean over the classes that occur in truth or prediction."""
-    return float(np.nanmean(class_iou(confusion)))
+def mean_iou(confusion: np.ndarray, *, published: bool = False) -> float:
+    """A scene's score: the mean over the classes that the truth has.
+
+    The `published` mean also has those that are only predicted, each with an IoU of 0.
+    """
+    scores = class_iou(confusion)
+    return float(np.nanmean(scores if published else scores[confusion.any(axis=1)]))
 
 
 def shape_iou(confusion: np.ndarray, parts: Sequence[int]) -> float:
