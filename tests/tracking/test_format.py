@@ -22,7 +22,7 @@ def stored(store):
 
 
 def make_newer(path):
-    path.write_text(path.read_text().replace('"format": 1', '"format": 2', 1))
+    path.write_text(path.read_text().replace('"format": 1', '"format": 99', 1))
 
 
 def test_a_stored_run_can_be_sent_and_read_for_a_report(store, stored):
@@ -35,11 +35,11 @@ def test_a_stored_run_can_be_sent_and_read_for_a_report(store, stored):
 
 def test_a_newer_journal_is_refused(stored):
     make_newer(stored.folder / "journal.jsonl")
-    with pytest.raises(InputError, match=r"journal\.jsonl has format version 2"):
+    with pytest.raises(InputError, match=r"journal\.jsonl has format version 99"):
         send(stored.run_id)
 
 
 def test_a_newer_summary_is_not_ranked(stored):
     make_newer(stored.artifacts / "summary.json")
     send(stored.run_id)
-    assert "format version 2" in results.read_runs([stored.run_id])[0].problem
+    assert "format version 99" in results.read_runs([stored.run_id])[0].problem

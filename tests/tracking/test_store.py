@@ -78,9 +78,9 @@ def test_search_follows_pages(store, monkeypatch):
 
 
 def test_missing_deleted_and_newer_runs_are_refused(store):
-    newer, deleted = create_run("0", "train", tags={schema.FORMAT_TAG: 2}), create_run("0", "train")
+    newer, deleted = create_run("0", "train", tags={schema.FORMAT_TAG: 99}), create_run("0", "train")
     store.delete_run(deleted)
-    for run_id, cause in ((newer, "format version 2"), (deleted, "deleted"), ("../x y", "no such run")):
+    for run_id, cause in ((newer, "format version 99"), (deleted, "deleted"), ("../x y", "no such run")):
         with pytest.raises(InputError, match=cause):
             get_run(run_id)
 

@@ -47,7 +47,7 @@ def command_run(
             experiment_id = store.first_contact(lambda: store.experiment_id(options.experiment))
         if launched and options.experiment and kind != "report":  # there it names the experiment to read
             _note_experiment(options.experiment, experiment_id)
-        own = {**tags, schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT, schema.CELL: key}
+        own = {**tags, schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT, schema.KEY: key}
         if key:
             stack.enter_context(one_at_a_time(kind, f"{store.uri()} {experiment_id} {key}"))
             older = store.retry(lambda: _find(experiment_id, kind, key))
@@ -95,7 +95,7 @@ def revisit(finished: entities.Run, options: Options) -> Outcome:
 
 
 def _find(experiment_id: str, kind: str, key: str) -> entities.Run | None:
-    found = store.search(experiment_id, f"tags.`{schema.KIND}` = '{kind}' and tags.`{schema.CELL}` = '{key}'")
+    found = store.search(experiment_id, f"tags.`{schema.KIND}` = '{kind}' and tags.`{schema.KEY}` = '{key}'")
     return store.get_run(found[0].info.run_id, "Run") if found else None
 
 

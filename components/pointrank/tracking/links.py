@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from pointrank.console import say
-from pointrank.tracking import store
+from pointrank.tracking import schema, store
 
 LOCAL_UI = "http://127.0.0.1:5000"
 VIEW = "workflowType=machine_learning"  # without it, experiments open on a page for GenAI traces
@@ -59,4 +59,4 @@ def show(experiment_id: str, run_id: str, compared: Sequence[str] = ()) -> None:
     say(f"  All runs:  {root}/{runs_page(experiment_id)}")
     if len(compared) > 1:
         say(f"  Compare:   {root}/{compare_page(experiment_id, compared)}")
-        say(f"  Curves:    {root}/{curves_page(experiment_id, compared, 'val/miou')}")
+        say(f"  Curves:    {root}/{curves_page(experiment_id, compared, schema.CURVE + 'val/miou')}")

@@ -3,12 +3,14 @@
 import posixpath
 import re
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 logged curves under the keys of the final values, and is otherwise the same."""
 
 KIND = "pointrank.kind"  # the command; "link" for a launcher's run whose results went to an older one
 FORMAT_TAG = "pointrank.format"
 COMPLETE = "pointrank.complete"  # "true", set last, once every metric and artifact has arrived
-CELL = "pointrank.cell"  # a hash of everything that decides the results
+KEY = "pointrank.cell"  # a hash of everything that decides the results
+CELL = KEY
 ERROR = "pointrank.error"
 HEARTBEAT = "pointrank.heartbeat"  # Unix time at which the run's process was last known to live
 CONTINUES = "pointrank.continues"
@@ -16,6 +18,8 @@ CHANGED = "pointrank.changed."  # + a parameter that had another value when the 
 NAME = "mlflow.runName"
 PARENT = "mlflow.parentRunId"
 NOTE = "mlflow.note.content"
+
+CURVE = "epoch/"  # + a column of history.csv: its value at each epoch. The bare key holds the final value
 
 MAX_KEY_LENGTH = 240  # MLflow takes 250; the rest is room for a suffix
 

@@ -1,6 +1,7 @@
 """Jobs for the executors' tests. They are in a module of their own, which workers can import."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -47,3 +48,13 @@ def linger(link, farewell):
     except KeyboardInterrupt:
         Path(farewell).touch()
         raise
+
+
+def hand_over(link, folder):
+    """Gives its device back, and then waits for a second job."""
+    link.release()
+    return meet(link, folder, 2)
+
+
+def imported(link, module):
+    return module in sys.modules

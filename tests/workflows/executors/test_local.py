@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pytest
 import torch
 
 from pointrank.errors import InputError
-from pointrank.workflows.executors import Failed, Finished, Progress, local, open_executor
+from pointrank.workflows.executors import Failed, Finished, Released, Reported, local, open_executor
 from pointrank.workflows.jobs import PRELOAD
 from tests.workflows.executors import jobs
 
@@ -44,12 +45,12 @@ def test_a_job_stops_at_the_very_report_that_was_refused_and_others_can_be_added
     events = []
     for event in executor.events():
         events.append(event)
-        if event == Progress("first", 1):
+        if event == Reported("first", 1):
             executor.stop("first")
             executor.submit("second", jobs.count, 1)
     assert events == [
-        *(Progress("first", 0), Progress("first", 1), Finished("first", "stopped at 1")),
-        *(Progress("second", 0), Finished("second", "done")),
+        *(Reported("first", 0), Reported("first", 1), Finished("first", "stopped at 1")),
+        *(Reported("second", 0), Finished("second", "done")),
     ]
 
 
@@ -81,6 +82,29 @@ def test_every_gpu_gets_one_job_at_a_time(three_gpus, tmp_path):
         devices = {event.key: event.value for event in executor.events()}
     assert (executor.slots, executor.gpu, len(devices)) == (3, True, 5)
     assert [devices[key] for key in range(3)] == ["cuda:0", "cuda:1", "cuda:2"]
+
+
+def test_the_next_job_starts_on_a_gpu_that_was_given_back(three_gpus, tmp_path):
+    with open_executor("local", "cuda:1", PRELOAD) as executor:
+        executor.submit(0, jobs.hand_over, tmp_path)
+        assert executor.idle == 0
+        events = executor.events()
+        assert (next(events), executor.idle) == (Released(0), 1)
+        executor.submit(1, jobs.meet, tmp_path, 2)
+        assert set(events) == {Finished(0, "cuda:1"), Finished(1, "cuda:1")}
+        assert executor.idle == 1
+
+
+def test_without_a_fork_server_the_next_process_imports_ahead(monkeypatch):
+    monkeypatch.setattr(local, "FORK", False)
+    with open_executor("local", "cpu", ["colorsys"]) as executor:
+        before = set(multiprocessing.active_children())
+        executor.submit(0, jobs.imported, "colorsys")
+        assert list(executor.events()) == [Finished(0, True)]
+        (waiting,) = set(multiprocessing.active_children()) - before
+        executor.submit(1, jobs.whereabouts)
+        assert next(executor.events()).value[0] == waiting.pid
+    assert set(multiprocessing.active_children()) == before
 
 
 def test_the_device_option_narrows_the_choice(three_gpus):

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Link, Progress, Stopped
+from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Link, Released, Reported, Stopped
 
-__all__ = ["Event", "Executor", "Failed", "Finished", "Link", "Progress", "Stopped", "open_executor"]
+Progress = Reported
+
+__all__ = ["Event", "Executor", "Failed", "Finished", "Link", "Released", "Reported", "Stopped", "open_executor"]
 
 
 def open_executor(name: str, device: str = "auto", preload: Sequence[str] = ()) -> Executor:

@@ -23,17 +23,26 @@ class Link:
     """Whether the job may be on another machine than its coordinator."""
     ask: Callable[[Any], bool]
     """Takes a value to the coordinator, and returns whether the job may go on."""
+    release: Callable[[], None] = lambda: None
+    """Gives the device back, so that the next job may start while this one writes its files."""
 
     def report(self, value: Any) -> None:
-        """Send `value` as a `Progress` event, and wait until the coordinator has seen it."""
+        """Send `value` as a `Reported` event, and wait until the coordinator has seen it."""
         if not self.ask(value):
             raise Stopped
 
 
 @dataclass(frozen=True)
-class Progress:
+class Reported:
     key: Any
     value: Any
+
+
+@dataclass(frozen=True)
+class Released:
+    """The job has given its device back, and is still running."""
+
+    key: Any
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,7 @@ class Failed:
     """The name of the exception's class, such as DivergedError; None if the job's process died."""
 
 
-Event = Progress | Finished | Failed
+Event = Reported | Released | Finished | Failed
 Job = Callable[..., Any]
 
 
@@ -64,6 +73,11 @@ class Executor(ABC):
     def check(self, job: Job, *arguments: Any) -> None:  # noqa: B027
         """Run `job(link, *arguments)` once on each machine of a cluster, and raise InputError if it fails there."""
 
+    @property
+    @abstractmethod
+    def idle(self) -> int:
+        """How many more jobs would start at once."""
+
     @abstractmethod
     def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:
         """Queue `job(link, *arguments)`, a module-level function with picklable arguments. Its events carry `key`."""
@@ -72,7 +86,7 @@ class Executor(ABC):
     def events(self) -> Iterator[Event]:
         """Run the jobs, also those submitted meanwhile, until each has given one `Finished` or `Failed`.
 
-        A job that reported `Progress` waits until the next event is asked for, so `stop` always comes in time.
+        A job that reported `Reported` waits until the next event is asked for, so `stop` always comes in time.
         """
 
     @abstractmethod

@@ -1,6 +1,8 @@
 """Jobs on this machine: a new process for each, one on every GPU, or one at a time without a GPU."""
 
 import atexit
+import gc
+import importlib
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -19,7 +21,7 @@ from typing import Any
 
 import psutil
 
-from pointrank.workflows.executors.interface import Event, Executor, Failed, Job, Link, Progress, attempt
+from pointrank.workflows.executors.interface import Event, Executor, Failed, Job, Link, Released, Reported, attempt
 
 GRACE_S = 7.0  # for an interrupted job to mark its run as killed
 POLL_S = 0.5  # a signal that a thread raised is handled only between waits
@@ -42,26 +44,36 @@ def find_devices(option: str) -> list[str]:
     return [option] if ":" in option else [f"cuda:{index}" for index in range(count)]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Worker:
-    key: Hashable
-    device: str
     process: BaseProcess
     pipe: Connection
+    key: Hashable = None
+    device: str | None = None
+    """The device that it holds."""
 
 
 class LocalExecutor(Executor):
-    """Workers are forked from a server that has imported `preload` and done nothing else, so they start at once."""
+    """The next job's process is made while this one runs, and imports `preload`.
+
+    On Linux it is forked from a server that has done those imports and nothing else.
+    """
 
     def __init__(self, device: str = "auto", preload: Sequence[str] = ()) -> None:
-        self._free = deque(find_devices(device))
-        self.slots, self.gpu = len(self._free), "cpu" not in self._free
+        self._preload = [__name__, *preload]
         self._context: Any = multiprocessing.get_context("forkserver" if FORK else "spawn")
         if FORK:
-            _start_server([__name__, *preload])
+            _start_server(self._preload)
+        self._free = deque(find_devices(device))
+        self.slots, self.gpu = len(self._free), "cpu" not in self._free
         self._queue: deque[tuple[Hashable, Job, tuple[Any, ...]]] = deque()
         self._workers: list[_Worker] = []
+        self._spare: _Worker | None = None
         self._stopped: set[Hashable] = set()
+
+    @property
+    def idle(self) -> int:
+        return max(len(self._free) - len(self._queue), 0)
 
     def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:
         self._queue.append((key, job, arguments))
@@ -73,6 +85,7 @@ class LocalExecutor(Executor):
         while self._queue or self._workers:
             while self._queue and self._free:
                 self._start(*self._queue.popleft())
+            self._spare = self._spare or self._new_worker()
             multiprocessing.connection.wait([worker.pipe for worker in self._workers], POLL_S)
             for worker in list(self._workers):
                 if worker.pipe.poll() or not worker.process.is_alive():
@@ -80,6 +93,10 @@ class LocalExecutor(Executor):
 
     def close(self) -> None:
         self._queue.clear()
+        if self._spare:
+            self._spare.process.kill()
+            self._workers.append(self._spare)
+            self._spare = None
         for worker in self._workers:
             worker.process.terminate()
         deadline = time.monotonic() + GRACE_S
@@ -87,35 +104,52 @@ class LocalExecutor(Executor):
             with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
                 self._retire(self._workers[0], deadline - time.monotonic())
 
-    def _start(self, key: Hashable, job: Job, arguments: tuple[Any, ...]) -> None:
-        device, (ours, theirs) = self._free.popleft(), self._context.Pipe()
-        process = self._context.Process(target=_work, args=(theirs, dict(os.environ), device, key, job, arguments))
+    def _new_worker(self) -> _Worker:
+        ours, theirs = self._context.Pipe()
+        process = self._context.Process(target=_work, args=(theirs, self._preload))
         with _this_code_without_main():
             process.start()
         theirs.close()
-        self._workers.append(_Worker(key, device, process, ours))
+        return _Worker(process, ours)
+
+    def _start(self, key: Hashable, job: Job, arguments: tuple[Any, ...]) -> None:
+        worker = self._spare if self._spare and self._spare.process.is_alive() else self._new_worker()
+        self._spare, worker.key, worker.device = None, key, self._free.popleft()
+        self._workers.append(worker)
+        with suppress(OSError):  # it died, which `events` finds
+            worker.pipe.send((dict(os.environ), os.getcwd(), sys.path))
+            worker.pipe.send((worker.device, key, job, arguments))
 
     def _hear(self, worker: _Worker) -> Iterator[Event]:
         event = None
         with suppress(EOFError, OSError):
             event = worker.pipe.recv() if worker.pipe.poll() else None
-        if isinstance(event, Progress):
+        if isinstance(event, Reported):
             yield event
             with suppress(OSError):  # it died meanwhile, which the next round finds
                 worker.pipe.send(worker.key not in self._stopped)
+        elif isinstance(event, Released):
+            if self.gpu:  # on a CPU, the rest of the job would slow the next one's timed epochs
+                self._take_device(worker)
+                yield event
         else:
             self._retire(worker, GRACE_S)
-            yield event or Failed(worker.key, _obituary(worker.process.exitcode or 0))
+            yield event or Failed(worker.key, _exit_reason(worker.process.exitcode or 0))
 
     def _retire(self, worker: _Worker, wait_s: float) -> None:
-        """Free the worker's device, which its process holds until it is gone."""
+        """Wait for the process to go, since it holds its device's memory until then."""
         worker.process.join(max(wait_s, 0))
         worker.process.kill()
         worker.process.join()
         worker.pipe.close()
         self._workers.remove(worker)
-        self._free.append(worker.device)
+        self._take_device(worker)
         self._stopped.discard(worker.key)
+
+    def _take_device(self, worker: _Worker) -> None:
+        if worker.device:
+            self._free.append(worker.device)
+            worker.device = None
 
 
 def _start_server(preload: list[str]) -> None:
@@ -157,32 +191,42 @@ def _this_code_without_main() -> Iterator[None]:
         os.environ.update({name: before[name] for name in path if name in before})
 
 
-def _obituary(code: int) -> str:
+def _exit_reason(code: int) -> str:
     if code >= 0:
         return f"Its process ended with exit code {code}."
     hint = " The system does that when memory runs out." if code == -9 else ""
     return f"Its process was killed by signal {-code}.{hint}"
 
 
-def _work(
-    pipe: Connection, environment: dict[str, str], device: str, key: Hashable, job: Job, arguments: tuple[Any, ...]
-) -> None:
-    os.environ.clear()
-    os.environ.update(environment)  # the server's is as old as the first job
+def _work(pipe: Connection, preload: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
     signal.signal(signal.SIGTERM, _interrupt_once)
     threading.Thread(target=_end_with_coordinator, daemon=True).start()
 
     def ask(value: Any) -> bool:
         try:
-            pipe.send(Progress(key, value))
+            pipe.send(Reported(key, value))
             return pipe.recv()
         except (EOFError, OSError):
             raise KeyboardInterrupt from None
 
+    def release() -> None:
+        if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+            gc.collect()
+            torch.cuda.empty_cache()
+        pipe.send(Released(key))
+
     try:
-        pipe.send(attempt(key, job, Link(device, False, ask), arguments))
-    except (KeyboardInterrupt, BrokenPipeError):
+        for module in preload:
+            with suppress(ImportError):  # as the fork server does; the job reports what it cannot do without
+                importlib.import_module(module)
+        environment, folder, sys.path[:] = pipe.recv()
+        os.environ.clear()
+        os.environ.update(environment)
+        os.chdir(folder)
+        device, key, job, arguments = pipe.recv()
+        pipe.send(attempt(key, job, Link(device, False, ask, release), arguments))
+    except (KeyboardInterrupt, EOFError, ConnectionError):
         sys.exit(128 + signal.SIGTERM)
 
 

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import store
-from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Job, Link, Progress, attempt
+from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Job, Link, Reported, attempt
 from pointrank.workflows.executors.local import GRACE_S, POLL_S
 
 try:
@@ -98,6 +98,10 @@ class RayExecutor(Executor):
             if isinstance(event := self._outcome(ref, None), Failed):
                 raise InputError(f"The Ray node {name} cannot do this work, so none was started. {event.reason}")
 
+    @property
+    def idle(self) -> int:
+        return max(self.slots - len(self._tasks), 0)
+
     def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:
         self._start(_Task(key, job, arguments))
 
@@ -135,7 +139,7 @@ class RayExecutor(Executor):
         self._letter = self._mailbox.receive.remote()
         task = next((task for task in self._tasks.values() if task.ticket == ticket), None)
         if task:
-            yield Progress(task.key, value)
+            yield Reported(task.key, value)
         self._mailbox.answer.remote(ticket, task is not None and task.key not in self._stopped)
 
     def _finish(self, ref: ray.ObjectRef) -> Iterator[Event]:
