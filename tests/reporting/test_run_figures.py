@@ -3,7 +3,8 @@ import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from pointrank.reporting.run_figures import WRONG, write_run_figures
+from pointrank.reporting.clouds import WRONG
+from pointrank.reporting.run_figures import write_run_figures
 
 
 def write_evidence(path, xyz, truth, predicted, classes):

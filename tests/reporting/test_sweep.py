@@ -27,7 +27,7 @@ def test_the_report_of_the_papers_dataset_rows_has_its_aggregate_rows(tmp_path):
         TrialRecord(
             number=number,
             state="COMPLETE",
-            setting={"seed": number},
+            setting={"points": number},
             reference=number == 0,
             metrics={"val/miou": 0.5, "test/DALES/miou": 0.95} | {key: rows[row] for row, key in keys.items()},
         )
@@ -65,6 +65,19 @@ def test_a_search_has_its_figures_and_keeps_users_text_as_text(tmp_path):
     rows = pd.read_csv(tmp_path / "trials.csv")
     assert list(rows["epochs_total"]) == [2, 4, 6, 8] and rows["train_on"][0].startswith("'=")
     assert SweepRecord.parse((tmp_path / "sweep.json").read_text(encoding="utf-8")) == sweep
+
+
+def test_a_lucky_seed_does_not_win(tmp_path):
+    scores = {(10, 0): 0.9, (10, 1): 0.3, (20, 0): 0.7, (20, 1): 0.8}
+    trials = [
+        TrialRecord(number=number, state="COMPLETE", setting={"radius": r, "seed": s}, metrics={"val/miou": score})
+        for number, ((r, s), score) in enumerate(scores.items())
+    ]
+    found = [(one.number, one.setting, one.value, one.seeds) for one in record(trials).ranked]
+    assert found == [(3, {"radius": 20}, 0.75, 2), (0, {"radius": 10}, 0.6, 2)]
+    write_sweep_report(record(trials), tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Best: trial 3, radius=20<" in page and "<dd>75.00</dd>" in page
 
 
 def test_a_stored_record_of_format_1_is_read_and_a_newer_one_is_refused():

@@ -1,13 +1,17 @@
 """Tables as LaTeX that pdflatex compiles, whatever names they hold."""
 
+import textwrap
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from pointrank.reporting.tables import Column, Table
+from pointrank.reporting.tables import WRAP_CHARACTERS, Column, Table
 
-PACKAGES = "booktabs,graphicx,longtable"
-ROWS_ON_A_PAGE = 45
+PACKAGES = "booktabs,graphicx"
+LINES_ON_A_PAGE = 42
+MOST_WAITING = 30  # tables that LaTeX holds before it must print them
+COLUMN_CHARACTERS = 60  # what fits one of two columns
+TITLE_CHARACTERS = 12  # a longer title is broken into lines
 
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
@@ -17,6 +21,7 @@ _SYMBOLS = {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", '"': "''", "-": "-{}",
     "±": r"$\pm$", "×": r"$\times$", "−": "$-$", "²": "$^2$", "ᴿ": "$^R$", "·": r"$\cdot$", "∞": r"$\infty$",
     "α": r"$\alpha$", "ε": r"$\varepsilon$", "μ": r"$\mu$", "χ": r"$\chi$", "≤": r"$\le$", "≥": r"$\ge$",
+    "†": r"$^\dagger$", "Δ": r"$\Delta$",
 }  # fmt: skip
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
@@ -42,35 +47,62 @@ def escape(text: str) -> str:
     return "".join(map(_letter, unicodedata.normalize("NFC", text)))
 
 
-def table_source(table: Table) -> str:
-    """A fragment for `\\input`."""
-    caption = escape(table.caption)
-    panels = [_panel(panel, "Continued." if index else caption) for index, panel in enumerate(table.panels)]
-    return "\n".join([f"% Needs \\usepackage{{{PACKAGES}}}", *panels, ""])
+def table_source(table: Table, stem: str) -> str:
+    """A fragment for `\\input`, labelled tab:<stem>. A wide table spans both columns, and a long one continues."""
+    floats: list[str] = []
+    for columns in table.panels:
+        for rows in _pages(columns):
+            caption = f"\\caption{{{escape(table.caption)}}}\\label{{tab:{stem}}}"
+            floats.append(_float(columns, rows, f"Table~\\ref{{tab:{stem}}}, continued.\\par" if floats else caption))
+    return "\n".join([f"% Needs \\usepackage{{{PACKAGES}}}", *floats, ""])
 
 
-def document_source(fragments: Iterable[str]) -> str:
-    """A whole document that inputs the named fragments."""
-    preamble = [r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", f"\\usepackage{{{PACKAGES}}}"]
-    body = [f"\\input{{{name}}}\\clearpage" for name in fragments]
+def document_source(tables: Sequence[str], figures: Mapping[str, str]) -> str:
+    """A two-column document for the folder of the tables. `figures` gives each one's caption, by its stem."""
+    preamble = [r"\documentclass[twocolumn]{article}", r"\usepackage[margin=2cm]{geometry}"]
+    preamble += [f"\\usepackage{{{PACKAGES}}}", r"\extrafloats{300}\maxdeadcycles=1000"]
+    body = [f"\\input{{{stem}}}" + r"\clearpage" * (count % MOST_WAITING == 0) for count, stem in enumerate(tables, 1)]
+    for stem, caption in figures.items():
+        image = f"\\includegraphics[width=\\linewidth,height=0.8\\textheight,keepaspectratio]{{../figures/{stem}.pdf}}"
+        body += [r"\begin{figure*}[tp]\centering", image, f"\\caption{{{escape(caption)}}}\\label{{fig:{stem}}}"]
+        body.append(r"\end{figure*}")
     return "\n".join([*preamble, r"\begin{document}", *body, r"\end{document}", ""])
 
 
-def _panel(columns: list[Column], caption: str) -> str:
-    layout = "".join(r"p{0.3\linewidth}" if column.wraps else "lr"[column.numeric] for column in columns)
-    head = [r"\toprule", _row(escape(column.title) for column in columns), r"\midrule"]
-    rows = [
-        _row(f"\\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in cells)
-        for cells in zip(*(column.cells for column in columns), strict=True)
-    ]
-    if len(rows) > ROWS_ON_A_PAGE:
-        opening = [r"{\scriptsize\setlength{\tabcolsep}{3pt}", f"\\begin{{longtable}}{{{layout}}}"]
-        heads = [f"\\caption{{{caption}}} \\\\", *head, r"\endfirsthead", *head, r"\endhead"]
-        return "\n".join([*opening, *heads, *rows, r"\bottomrule", r"\end{longtable}}"])
-    opening = [r"\begin{table}[htbp]\centering\small", f"\\caption{{{caption}}}\\smallskip"]
-    shrunk = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-    tabular = [f"\\begin{{tabular}}{{{layout}}}", *head, *rows, r"\bottomrule", r"\end{tabular}}"]
-    return "\n".join([*opening, shrunk, *tabular, r"\end{table}"])
+def _pages(columns: list[Column]) -> Iterator[list[str]]:
+    rows: list[str] = []
+    lines = 0
+    for cells in zip(*(column.cells for column in columns), strict=True):
+        height = 1 + max(len(text) for text, _ in cells) // WRAP_CHARACTERS
+        if rows and lines + height > LINES_ON_A_PAGE:
+            yield rows
+            rows, lines = [], 0
+        rows.append(_row(f"\\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in cells))
+        lines += height
+    yield rows
+
+
+def _float(columns: list[Column], rows: list[str], caption: str) -> str:
+    titles = [textwrap.wrap(one.title, max(one.width - 2, TITLE_CHARACTERS), break_long_words=False) for one in columns]
+    widths = (max(one.width - 2, *map(len, lines), 0) + 2 for one, lines in zip(columns, titles, strict=True))
+    kind, place = ("table", "htbp") if sum(widths) <= COLUMN_CHARACTERS else ("table*", "tp")
+    layout = "".join("p{16em}" if column.wraps else "lr"[column.numeric] for column in columns)
+    head = _row(_stacked(lines, "lr"[column.numeric]) for column, lines in zip(columns, titles, strict=True))
+    return "\n".join(
+        [
+            f"\\begin{{{kind}}}[{place}]\\centering\\small\\setlength{{\\tabcolsep}}{{4pt}}",
+            f"{caption}\\smallskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *(f"\\begin{{tabular}}{{{layout}}}", r"\toprule", head, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}}",
+            f"\\end{{{kind}}}",
+        ]
+    )
+
+
+def _stacked(lines: list[str], side: str) -> str:
+    text = r"\\".join(map(escape, lines))
+    return f"\\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{text}\\end{{tabular}}" if len(lines) > 1 else text
 
 
 def _row(cells: Iterable[str]) -> str:

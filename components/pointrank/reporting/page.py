@@ -1,4 +1,4 @@
-"""One self-contained HTML page, with each of its tables and figures as files beside it."""
+"""One self-contained HTML page. Each of its tables and figures can be saved from it, and is a file beside it too."""
 
 import base64
 import io
@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from matplotlib.figure import Figure
@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from pointrank import __version__
 from pointrank.reporting import latex
 from pointrank.reporting.style import styled
-from pointrank.reporting.tables import Table, write_csv
+from pointrank.reporting.tables import Table, csv_text
 
 
 @dataclass(frozen=True)
@@ -77,10 +77,15 @@ def write_page(folder: Path, title: str, subtitle: str, parts: Sequence[Part]) -
         title=title, subtitle=subtitle, parts=parts, version=__version__
     )
     if files.tables:
-        (folder / "tables" / "all.tex").write_text(latex.document_source(files.tables), encoding="utf-8")
+        (folder / "tables" / "all.tex").write_text(latex.document_source(list(files.tables), files.figures), "utf-8")
     page = folder / "report.html"
     page.write_text(html, encoding="utf-8")
     return page
+
+
+class _Download(NamedTuple):
+    name: str
+    url: str
 
 
 class _Files:
@@ -88,30 +93,42 @@ class _Files:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.tables: list[str] = []
-        self.figures: list[str] = []
+        self.tables: dict[str, str] = {}  # captions by stem
+        self.figures: dict[str, str] = {}
 
-    def save_table(self, table: Table, prefix: str) -> str:
-        """Return the path of its files, without their suffix."""
-        stem = self._claim("tables", f"{prefix} {table.name}", self.tables)
-        write_csv(table.frame if table.data is None else table.data, self.folder / f"{stem}.csv")
-        (self.folder / f"{stem}.tex").write_text(latex.table_source(table), encoding="utf-8")
-        return stem
+    def save_table(self, table: Table, prefix: str) -> dict[str, _Download]:
+        stem = _claim(f"{prefix} {table.name}", table.caption, self.tables)
+        csv = csv_text(table.frame if table.data is None else table.data)
+        return {
+            "CSV": self._save(f"tables/{stem}.csv", "text/csv", csv.encode()),
+            "LaTeX": self._save(f"tables/{stem}.tex", "text/x-tex", latex.table_source(table, stem).encode()),
+        }
 
     @styled()
-    def save_plot(self, plot: Plot, prefix: str) -> tuple[str, str]:
-        """Return the path of its PDF, and the image as a data URL."""
-        path = self._claim("figures", f"{prefix} {plot.name}", self.figures) + ".pdf"
-        image = io.BytesIO()
-        plot.figure.savefig(image, format="svg", metadata={"Date": None}, dpi=150)
+    def save_plot(self, plot: Plot, prefix: str) -> tuple[_Download, str]:
+        """Return its PDF, and the URL of its image."""
+        stem = _claim(f"{prefix} {plot.name}", plot.caption, self.figures)
+        svg, pdf = io.BytesIO(), io.BytesIO()
+        plot.figure.savefig(svg, format="svg", metadata={"Date": None}, dpi=150)
         plot.figure.set_layout_engine(None)  # the layout is settled, and takes longer than the drawing
-        plot.figure.savefig(self.folder / path, metadata={"CreationDate": None}, dpi=200)
-        return path, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+        plot.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None}, dpi=200)
+        image = _data_url("image/svg+xml", svg.getvalue())
+        return self._save(f"figures/{stem}.pdf", "application/pdf", pdf.getvalue()), image
 
-    def _claim(self, subfolder: str, name: str, taken: list[str]) -> str:
-        (self.folder / subfolder).mkdir(exist_ok=True)
-        stem = base = re.sub(r"[^a-z0-9]+", "-", name.lower())[-100:].strip("-") or subfolder
-        if stem in taken or stem == "all":
-            stem = f"{base}_{len(taken) + 1}"
-        taken.append(stem)
-        return f"{subfolder}/{stem}"
+    def _save(self, name: str, media_type: str, content: bytes) -> _Download:
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+        return _Download(path.name, _data_url(media_type, content))
+
+
+def _claim(name: str, caption: str, taken: dict[str, str]) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "-", name.lower())[-100:].strip("-") or "unnamed"
+    if stem in taken or stem == "all":
+        stem += f"_{len(taken) + 1}"
+    taken[stem] = caption
+    return stem
+
+
+def _data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -1,21 +1,24 @@
 """What a sweep found, as plain data. It is stored as sweep.json, and is all that the sweep's report needs."""
 
 import json
+from collections import defaultdict
+from statistics import fmean
 from typing import Literal, Self, get_args
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pointrank.errors import require_format
 
 FORMAT = 1
 FILE_NAME = "sweep.json"
 ACCURACY = "val/miou"
+SCORE_TITLES = {ACCURACY: "Validation mIoU (%)", "test/miou": "Test mIoU (%)"}
 OBJECTIVES = {"accuracy": ACCURACY, "time": "time/total_s", "memory": "memory/peak_mb"}
 """The metric behind each objective. Accuracy is maximised, and the others are minimised."""
 
 State = Literal["COMPLETE", "PRUNED", "FAIL"]
-Value = int | float | str
+Value = bool | int | float | str
 Setting = dict[str, Value]
 """Values of train options, by name."""
 
@@ -36,6 +39,8 @@ class TrialRecord(BaseModel):
     metrics: dict[str, float] = {}
     """Final scores at full resolution, with time and memory. Only a complete trial has them."""
     error: str | None = None
+    seeds: int = Field(1, exclude=True)
+    """How many trials its metrics are the mean of."""
 
     @property
     def value(self) -> float | None:
@@ -75,8 +80,15 @@ class SweepRecord(BaseModel):
 
     @property
     def ranked(self) -> list[TrialRecord]:
-        """The complete trials, from the best validation score down; ties go to the earlier one."""
-        return sorted((trial for trial in self.trials if trial.metrics), key=lambda trial: -trial.metrics[ACCURACY])
+        """A record for each setting with complete trials, from the best validation score down.
+
+        Trials that differ only in their seed are averaged, so that no lucky seed wins. Ties go to the earlier setting.
+        """
+        settings = defaultdict(list)
+        for trial in self.trials:
+            if trial.metrics:
+                settings[frozenset(item for item in trial.setting.items() if item[0] != "seed")].append(trial)
+        return sorted(map(_over_seeds, settings.values()), key=lambda trial: -trial.metrics[ACCURACY])
 
     @property
     def epochs(self) -> int:
@@ -101,6 +113,19 @@ class SweepRecord(BaseModel):
                 | {"error": trial.error}
             )
         return pd.DataFrame(rows, dtype=object)
+
+
+def _over_seeds(trials: list[TrialRecord]) -> TrialRecord:
+    """The trial with the best validation score, bearing the mean metrics of all."""
+    best = max(trials, key=lambda trial: trial.metrics[ACCURACY])
+    if len(trials) == 1:
+        return best
+    metrics = {key: fmean(one.metrics[key] for one in trials if key in one.metrics) for key in best.metrics}
+    setting = {name: value for name, value in best.setting.items() if name != "seed"}
+    reference = any(trial.reference for trial in trials)
+    return best.model_copy(
+        update={"metrics": metrics, "setting": setting, "seeds": len(trials), "reference": reference}
+    )
 
 
 def describe(setting: Setting) -> str:

@@ -81,7 +81,7 @@ class Table:
                 ABSENT if missing else self._text(value, title)
                 for value, missing in zip(values[:, index], absent[:, index], strict=True)
             ]
-            numeric = index > 0 and all(text == ABSENT or text.lstrip("<+−-( ")[:1].isdigit() for text in texts)
+            numeric = index > 0 and all(text == ABSENT or text.lstrip("<+−-([ ")[:1].isdigit() for text in texts)
             columns.append(Column(str(title), list(map(Cell, texts, bold[:, index].tolist())), numeric))
         return columns
 
@@ -92,12 +92,21 @@ class Table:
         return spec(value) if callable(spec) else format(value, spec)
 
 
+def percent(fraction: float) -> str:
+    """A format for scores, which people are always shown in percent."""
+    return f"{100 * fraction:.2f}"
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """A frame without its index, written so that a spreadsheet takes none of its text for a formula."""
+    cells = pd.DataFrame(np.frompyfunc(_as_text, 1, 1)(frame.to_numpy(object)), dtype=object)
+    return cells.to_csv(header=list(map(_as_text, frame.columns)), index=False, lineterminator="\n")
+
+
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Save a frame without its index, so that a spreadsheet takes none of its text for a formula."""
-    safe = pd.DataFrame([list(map(_inert, row)) for row in frame.to_numpy(object)], columns=frame.columns, dtype=object)
-    safe.to_csv(path, header=list(map(_inert, frame.columns)), index=False, encoding="utf-8", lineterminator="\n")
+    path.write_bytes(csv_text(frame).encode())
 
 
-def _inert(value: Any) -> Any:
+def _as_text(value: Any) -> Any:
     formula = isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r")))
     return f"'{value}" if formula else value

@@ -68,7 +68,9 @@ def _sliders(comparison: Comparison, weights: Weights) -> Sliders:
         values = np.mean([merits.loc[comparison.order] for merits in folds.values()], axis=0)
         terms.append({"name": fr_name(comparison, score), "values": values.tolist()})
     colours = [colour(index) for index in range(len(comparison.order))]
-    return Sliders({"models": comparison.order, "colours": colours, "weights": list(weights), "terms": terms})
+    presets = [{"name": one.label, "weights": list(one)} for one in comparison.usable_weights]
+    start = comparison.usable_weights.index(weights)
+    return Sliders({"models": comparison.order, "colours": colours, "presets": presets, "start": start, "terms": terms})
 
 
 @styled()
