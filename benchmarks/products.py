@@ -10,11 +10,11 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.peers import median_ms
-from pointrank.ops.cpu import edges, product
+from pointrank.ops.cpu import edges, gemm
 
 KERNELS: dict[tuple[Any, str], Callable[..., int]] = {
-    (product, "_product"): lambda a, _, __, b, *rest: 2 * len(a) * b.shape[1],
-    (product, "_product_max"): lambda x, b, *rest: 2 * len(x) * b.shape[1],
+    (gemm, "_gemm"): lambda a, _, __, b, *rest: 2 * len(a) * b.shape[1],
+    (gemm, "_gemm_max"): lambda x, b, *rest: 2 * len(x) * b.shape[1],
     (edges, "_attend"): lambda _, __, code, weight, *rest: 2 * len(code) * weight.numel(),
     (edges, "_attend_backward"): lambda _, __, code, weight, *rest: 6 * len(code) * weight.numel(),
 }
@@ -45,5 +45,5 @@ def peak_flops(device: torch.device) -> float:
         a = torch.randn(8192, 8192, device=device, dtype=torch.bfloat16)
         return 2e3 * len(a) ** 3 / median_ms(lambda: a @ a, device)
     a, b = torch.randn(6144, 512), torch.randn(512, 512)  # small enough that memory is not the limit
-    calls = (lambda: a @ b, lambda: product.product(a, b))
+    calls = (lambda: a @ b, lambda: gemm.gemm(a, b))
     return 2 * len(a) * b.numel() / min(min(timeit.repeat(call, number=1, repeat=50)) for call in calls)

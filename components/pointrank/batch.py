@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
+from pointrank.ops import Clouds
+
 UNLABELLED = -1
 
 
@@ -35,6 +37,12 @@ class Batch:
         """A copy in page-locked memory, from which a GPU reads while it works."""
         return Batch(*(getattr(self, field.name).pin_memory() for field in fields(self)))
 
+    def packed(self) -> "PackedBatch":
+        """Tight on a CPU, and elsewhere with room for B x N rows."""
+        clouds = Clouds.from_padded(self.xyz, self.counts)
+        features, labels = clouds.pack(self.features), clouds.pack(self.labels, UNLABELLED)
+        return PackedBatch(clouds.xyz, features, self.counts, labels, self.category, clouds.width)
+
 
 @dataclass(frozen=True)
 class PackedBatch:
@@ -52,3 +60,23 @@ class PackedBatch:
     """int64 [B]: a shape's category; 0 in scenes."""
     width: int
     """A bound on `counts` that is known without reading them."""
+
+    @property
+    def tensors(self) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+        return self.xyz, self.features, self.counts, self.labels, self.category
+
+    def to(self, device: torch.device | str, copy: bool = False) -> "PackedBatch":
+        xyz, features, counts, labels, category = (
+            tensor.to(device, non_blocking=tensor.is_cpu, copy=copy) for tensor in self.tensors
+        )
+        return PackedBatch(xyz, features, counts, labels, category, self.width)
+
+    def clouds(self) -> Clouds:
+        return Clouds.from_packed(self.xyz, self.counts, self.width)
+
+    def padded(self) -> Batch:
+        """Each cloud padded to `width` rows."""
+        unpack = self.clouds().unpack
+        return Batch(
+            unpack(self.xyz), unpack(self.features), self.counts, unpack(self.labels, UNLABELLED), self.category
+        )

@@ -18,9 +18,9 @@ BARE = f"""
 import sys
 sys.modules.update(dict.fromkeys({ABSENT.split()}))
 from pointrank.models.registry import NETWORKS
-from tests.models.examples import SCENE, example, stepper_for
+from tests.models.examples import SCENE, example, trainer_for
 for name in NETWORKS:
-    stepper_for(name, SCENE).train(example(SCENE), 0.01)
+    trainer_for(name, SCENE).train(example(SCENE), 0.01)
 assert "torch._dynamo" not in sys.modules, "it takes seconds to import"
 import pytest, benchmarks.gpu, benchmarks.steps
 sys.exit(pytest.main(["-q", "-m", "gpu", "--collect-only", *benchmarks.gpu.TESTS]))

@@ -1,7 +1,11 @@
 """Small tasks for the networks."""
 
-import torch
+from dataclasses import replace
 
+import torch
+from torch.nn import functional
+
+from pointrank import ops
 from pointrank.batch import UNLABELLED, Batch
 from pointrank.models import ModelSpec, build_model
 from pointrank.training.trainer import Trainer
@@ -11,10 +15,18 @@ SCENE = ModelSpec(features=2, classes=3, size="quick", scene="aerial", points=PO
 SHAPE = ModelSpec(features=0, classes=5, size="quick", points=POINTS, spacing=0.1, parts=((0, 1), (2, 3, 4)))
 
 
-def example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS, padding=torch.nan):
+def example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS, spare=0):
+    """Packed, with `spare` rows of padding."""
+    with ops.use_path("numba"):
+        batch = padded_example(spec, counts, seed, width).packed()
+    xyz, features = (functional.pad(rows, (0, 0, 0, spare)) for rows in (batch.xyz, batch.features))
+    return replace(batch, xyz=xyz, features=features, labels=functional.pad(batch.labels, (0, spare), value=UNLABELLED))
+
+
+def padded_example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS):
     """Wavy sheets whose class follows x. The padding is NaN, which spoils whatever it enters."""
     generator = torch.Generator().manual_seed(seed)
-    points = torch.full((len(counts), width, 3 + spec.features), padding)
+    points = torch.full((len(counts), width, 3 + spec.features), torch.nan)
     labels = torch.full((len(counts), width), UNLABELLED)
     category = torch.arange(len(counts)) % max(1, len(spec.parts))
     for cloud, count in enumerate(counts):
@@ -25,7 +37,7 @@ def example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS, padding=torch.na
     return Batch(points[..., :3], points[..., 3:], torch.tensor(counts, dtype=torch.int32), labels, category)
 
 
-def stepper_for(network, spec, device="cpu", **options):
+def trainer_for(network, spec, device="cpu", **options):
     """`network` is a module or a model's name."""
     if isinstance(network, str):
         torch.manual_seed(0)

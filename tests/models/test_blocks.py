@@ -82,7 +82,7 @@ def test_a_table_of_the_wrong_size_is_refused(clouds):
 def test_the_part_head_selects_each_categorys_own_group(clouds):
     head, rows, category = PartHead(4, SHAPE, 0.2), clouds.pack(torch.randn(3, 20, 4)), [1, 0, 1]
     groups = twin(head.hidden)(real(rows, clouds)).unflatten(1, (2, 4)).split(COUNTS)
-    logits = head(rows, clouds, torch.tensor(category))
+    logits = clouds.unpack(head(rows, clouds, torch.tensor(category)))
     for cloud, own in enumerate(category):
         parts = list(SHAPE.parts[own])
         expected = functional.linear(groups[cloud][:, own], head.weight[own].T, head.bias)[:, : len(parts)]

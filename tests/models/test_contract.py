@@ -8,11 +8,11 @@ import torch
 
 from benchmarks.step_workloads import SHAPENET_PARTS
 from pointrank import ops
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 from pointrank.models import ModelSpec, build_model
 from pointrank.models.registry import NETWORKS
 from pointrank.models.runtime import forward
-from tests.models.examples import POINTS, SCENE, SHAPE, example, relative_error, stepper_for
+from tests.models.examples import POINTS, SCENE, SHAPE, example, relative_error, trainer_for
 from tests.ops.paths import needs_gpu
 
 SHAPENET, S3DIS = ModelSpec(3, 50, parts=SHAPENET_PARTS), ModelSpec(6, 13, scene="indoor", points=4096)
@@ -37,7 +37,7 @@ every_task = pytest.mark.parametrize("spec", [SCENE, SHAPE], ids=["scene", "shap
 
 def trained(name, spec, steps=3):
     """A few steps move the statistics, and the layers that start at zero."""
-    trainer = stepper_for(name, spec)
+    trainer = trainer_for(name, spec)
     for step in range(steps):
         trainer.train(example(spec, seed=step), 0.01)
     return trainer.network
@@ -45,8 +45,8 @@ def trained(name, spec, steps=3):
 
 def gradients(network, batch):
     network.zero_grad()
-    logits = forward(network, batch)[batch.mask]
-    torch.nn.functional.cross_entropy(logits, batch.labels[batch.mask]).backward()
+    logits = forward(network, batch)[: batch.counts.sum()]
+    torch.nn.functional.cross_entropy(logits, batch.labels[: len(logits)]).backward()
     return logits, {name: value.grad.clone() for name, value in network.named_parameters()}
 
 
@@ -58,11 +58,11 @@ def test_full_size_has_the_published_parameter_count(name, spec, count):
 @every_model
 @every_task
 def test_overfits_tiny_clouds(name, spec):
-    trainer, batch = stepper_for(name, spec), example(spec, TINY)
+    trainer, batch = trainer_for(name, spec), example(spec, TINY)
     for step in range(60):
         trainer.train(batch, 0.01 * min(1, 2 - step / 30))
     _, predicted = trainer.evaluate(batch)
-    assert (predicted == batch.labels)[batch.mask].float().mean() > 0.9
+    assert (predicted == batch.labels).float().mean() > 0.9
 
 
 @every_model
@@ -76,15 +76,16 @@ def test_every_parameter_gets_a_gradient(name, spec):
 @every_task
 @pytest.mark.parametrize("path", ["numba", "plain"])
 def test_a_cloud_is_evaluated_apart_from_padding_and_the_other_clouds(name, spec, path):
-    network, batch = trained(name, spec).eval(), example(spec)
-    alone = Batch(
-        batch.xyz[1:2, :40], batch.features[1:2, :40], batch.counts[1:2], batch.labels[1:2, :40], batch.category[1:2]
+    network, batch = trained(name, spec).eval(), example(spec, spare=11)
+    own = slice(POINTS, POINTS + 40)
+    alone = PackedBatch(
+        batch.xyz[own], batch.features[own], batch.counts[1:2], batch.labels[own], batch.category[1:2], 40
     )
     with torch.no_grad(), ops.use_path(path):
         together = network(batch)
-        assert together.shape == (3, POINTS, spec.classes)
+        assert together.shape == (len(batch.xyz), spec.classes)
         assert together.isfinite().all()
-        torch.testing.assert_close(together[1, :40], network(alone)[0], atol=1e-4, rtol=1e-4)
+        torch.testing.assert_close(together[own], network(alone), atol=1e-4, rtol=1e-4)
 
 
 @every_model
@@ -93,7 +94,7 @@ def test_fast_training_equals_plain_training_with_padding_in_place(name, spec):
     network = trained(name, spec)
     logits, found = gradients(network, example(spec))
     with ops.use_path("plain"):
-        plain_logits, expected = gradients(network, example(spec, width=POINTS + 5))
+        plain_logits, expected = gradients(network, example(spec, width=POINTS + 5, spare=9))
     assert relative_error([logits], [plain_logits]) < 1e-4
     assert relative_error(found.values(), expected.values()) < 1e-2
 
@@ -102,10 +103,10 @@ def test_fast_training_equals_plain_training_with_padding_in_place(name, spec):
 def test_the_fast_and_the_plain_path_train_to_the_same_accuracy(name):
     def task(counts, seed):
         batch = example(SCENE, counts, seed)
-        return replace(batch, features=batch.xyz[..., :2].clone())  # for the networks that see only offsets
+        return replace(batch, features=batch.xyz[:, :2].clone())  # for the networks that see only offsets
 
     def accuracy():
-        trainer, unseen = stepper_for(name, SCENE), task((POINTS,) * 16, seed=1000)
+        trainer, unseen = trainer_for(name, SCENE), task((POINTS,) * 16, seed=1000)
         for step in range(50):
             trainer.train(task((POINTS, 80, 60), step), 0.01 * min(1, 2 - step / 25))
         return float((trainer.evaluate(unseen)[1] == unseen.labels).float().mean())
@@ -130,7 +131,7 @@ def test_saves_and_loads(name):
 @pytest.mark.parametrize("counts", [(1,), (1, 1), (POINTS,), (1, POINTS)], ids=str)
 @pytest.mark.parametrize("path", ["numba", "plain"])
 def test_survives_one_point_and_one_cloud(name, counts, path):
-    trainer, batch = stepper_for(name, SCENE), example(SCENE, counts, width=max(counts))
+    trainer, batch = trainer_for(name, SCENE), example(SCENE, counts, width=max(counts))
     with ops.use_path(path):
         losses = [trainer.train(batch, 0.01)[0], trainer.evaluate(batch)[0]]
     assert all(value.isfinite().all() for value in [*losses, *trainer.state().values()])
@@ -138,7 +139,7 @@ def test_survives_one_point_and_one_cloud(name, counts, path):
 
 @every_model
 def test_survives_a_cloud_of_one_repeated_point(name):
-    trainer, batch = stepper_for(name, SCENE), example(SCENE, (POINTS, POINTS))
+    trainer, batch = trainer_for(name, SCENE), example(SCENE, (POINTS, POINTS))
     batch.xyz[:], batch.features[:] = 0.5, 1
     losses = [trainer.train(batch, 0.01)[0], trainer.evaluate(batch)[0]]
     assert all(value.isfinite().all() for value in [*losses, *trainer.state().values()])
@@ -163,9 +164,9 @@ def test_the_number_of_threads_does_not_change_the_gradients(name):
 
 @every_model
 def test_a_step_has_no_host_sync_and_no_stray_cpu_tensor(name):
-    trainer = stepper_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
+    trainer = trainer_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
     for loss, predicted in trainer.train(example(SHAPE), 0.01), trainer.evaluate(example(SHAPE)):
-        assert (loss.is_meta, loss.shape, predicted.shape) == (True, (), (3, POINTS))
+        assert (loss.is_meta, loss.shape, predicted.shape) == (True, (), (143,))
 
 
 @every_model
@@ -174,9 +175,9 @@ def test_bfloat16_follows_float32(name):
     logits, _ = gradients(network, batch)
     with ops.use_path("plain"):
         with torch.autocast("cpu", torch.bfloat16):
-            narrow = network(batch)
+            narrow = forward(network, batch)
         narrow.float().square().mean().backward()
-    assert relative_error([narrow[batch.mask]], [logits]) < 0.1
+    assert relative_error([narrow], [logits]) < 0.1
     assert all(value.grad.isfinite().all() for value in network.parameters())
 
 
@@ -186,16 +187,16 @@ def test_the_gpu_gives_what_the_cpu_gives(name, spec, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: False)
     network, batch = trained(name, spec), example(spec)
     logits, expected = gradients(network, batch)
-    found_logits, found = gradients(network.cuda(), batch.to("cuda"))
+    found_logits, found = gradients(network.cuda(), example(spec, spare=17).to("cuda"))
     assert relative_error([found_logits], [logits]) < 1e-2
     assert relative_error(found.values(), expected.values()) < 5e-2
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
 def test_overfits_as_a_cuda_graph(name):
-    trainer, batch = stepper_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY)
+    trainer, batch = trainer_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY, spare=14)
     for step in range(100):
         trainer.train(batch, 0.01 * min(1, 2 - step / 50))
     _, predicted = trainer.evaluate(batch)
     assert len(trainer.replayer.graphs) == 2
-    assert (predicted.cpu() == batch.labels)[batch.mask].float().mean() > 0.9
+    assert (predicted.cpu() == batch.labels)[: sum(TINY)].float().mean() > 0.9

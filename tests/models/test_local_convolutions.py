@@ -21,7 +21,7 @@ GRID = 0.15
 def near():
     torch.manual_seed(0)
     clouds = ops.Clouds.from_padded(torch.rand(2, 60, 3), torch.tensor([60, 25]))
-    return Neighbours.find(clouds, ops.prefix(clouds, 3)[0], GRID, 12)
+    return Neighbours.find(clouds, ops.random_subsample(clouds, 3)[0], GRID, 12)
 
 
 def offsets(near):
@@ -72,19 +72,19 @@ def test_relation_shape_convolution_normalises_every_edge_before_the_maximum(nea
     assert relative_error(*results) < 1e-4
 
 
-def test_a_prefix_of_farthest_points_is_their_own_farthest_points(near):
+def test_the_first_farthest_points_are_their_own_farthest_points(near):
     first, _ = ops.farthest_points(near.source, 20)
-    assert torch.equal(ops.prefix(first, 4)[0].xyz, ops.farthest_points(first, 5)[0].xyz)
+    assert torch.equal(ops.random_subsample(first, 4)[0].xyz, ops.farthest_points(first, 5)[0].xyz)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [pytest.param(name, marks=interpreted) for name in ("kpconv", "ppnet", "rsconv")])
 def test_the_interpreted_network_gives_what_the_cpu_gives(name):
     torch.manual_seed(0)
-    network, batch, results = build_model(name, SCENE), example(SCENE, (12, 9), width=12), []
+    network, batch, results = build_model(name, SCENE), example(SCENE, (12, 9), width=12, spare=3), []
     for path in ("numba", "triton"):
         with ops.use_path(path):
-            logits = network(batch)[batch.mask]
+            logits = network(batch)[:21]
             results.append((logits, *torch.autograd.grad(logits.square().mean(), list(network.parameters()))))
     assert relative_error(results[1][:1], results[0][:1]) < 1e-3
     assert relative_error(results[1][1:], results[0][1:]) < 2e-2

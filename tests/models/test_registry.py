@@ -1,14 +1,15 @@
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 import torch
 
 from pointrank.errors import InputError
-from pointrank.models import build_model, restrict_to_parts
+from pointrank.models import build_model, restrict_to_parts, runtime
 from pointrank.models.runtime import pick_device
-from tests.models.examples import SCENE, SHAPE, example, stepper_for
+from tests.models.examples import SCENE, SHAPE, example, trainer_for
 
 PAGE = Path(__file__).parents[2] / "docs" / "models.md"
 MISTAKES = """
@@ -42,11 +43,11 @@ def test_the_documented_network_learns(write_module, spec):
     code = re.search(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
     assert len(code.splitlines()) < 40
     write_module(code)
-    trainer, batch = stepper_for("my_network:EdgeNet", spec), example(spec)
+    trainer, batch = trainer_for("my_network:EdgeNet", spec), example(spec)
     for _ in range(60):
         trainer.train(batch, 0.01)
-    assert (trainer.evaluate(batch)[1] == batch.labels)[batch.mask].float().mean() > 0.9
-    assert stepper_for("my_network:EdgeNet", spec, "meta").train(batch, 0.01)[0].is_meta
+    assert (trainer.evaluate(batch)[1] == batch.labels).float().mean() > 0.9
+    assert trainer_for("my_network:EdgeNet", spec, "meta").train(batch, 0.01)[0].is_meta
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_the_documented_network_learns(write_module, spec):
 def test_a_mistake_in_a_factory_is_named(write_module, name, cause):
     write_module(MISTAKES)
     with pytest.raises(InputError, match=f"--model {name}.*{cause}"):
-        build_model(name, SCENE)(example(SCENE))
+        build_model(name, SCENE)(example(SCENE).padded())
 
 
 def test_a_module_that_does_not_compile_is_named(write_module):
@@ -97,3 +98,20 @@ def test_a_gpu_that_is_not_there_is_a_mistake(monkeypatch, option):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     with pytest.raises(InputError, match="from 0 to 1"):
         pick_device(option)
+
+
+def test_a_gpu_that_torch_has_no_kernels_for_is_left_out_with_the_reason(monkeypatch, capsys):
+    def refuse(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nFor debugging consider")
+
+    monkeypatch.setattr(runtime, "_passes_trial", cache(runtime._passes_trial.__wrapped__))
+    monkeypatch.setattr(runtime, "_gpus", lambda: range(2))
+    monkeypatch.setattr(torch, "ones", refuse)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_80", "sm_90"])
+    monkeypatch.setattr(torch.cuda, "get_device_capability", [(6, 1), (8, 6)].__getitem__)
+    assert runtime.usable_gpus() == [1]
+    assert pick_device("auto") == torch.device("cpu")
+    said = " ".join("".join(capsys.readouterr()).split())
+    assert said.count("GPU 0 (CUDA error: no kernel image is available)") == 1
+    with pytest.raises(InputError, match=r"--device cuda:1.*no kernel image"):
+        pick_device("cuda:1")

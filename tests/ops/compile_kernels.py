@@ -14,8 +14,11 @@ from triton.backends.compiler import GPUTarget
 from pointrank import ops
 from pointrank.batch import Batch
 from pointrank.models import ModelSpec, build_model
-from pointrank.ops.gating import gated_peaks
+from pointrank.models.runtime import forward
+from pointrank.ops.dense import linear_max
+from pointrank.ops.edges import Edges
 from pointrank.ops.gpu import launch
+from pointrank.ops.rsconv import rsconv_pool
 
 
 def meta(*shape, dtype=torch.float32):
@@ -30,12 +33,13 @@ def run_operations():
         ops.knn(clouds, clouds, 16)
         index = ops.ball_query(clouds, clouds, 0.1, 38)
     x = meta(len(index), 64, dtype=torch.bfloat16).requires_grad_()
-    edges = ops.Clouds.from_padded(ops.gather(clouds.xyz, index), index[:, 0])
+    edges = Edges.from_search(clouds, clouds, index, 0.1)
     outputs = [
         ops.gather_max(x, index),
+        *(linear_max(x, meta(128, 64), groups) for x, groups in [(x, clouds), (ops.gather(x, edges.rows), edges)]),
         ops.kernel_point_sum(x, index, clouds, clouds, meta(15, 3), 0.1),
-        ops.wave_mean(x, index, clouds, clouds, meta(4, 64), 0.1),
-        *gated_peaks(ops.gather(x, index.flatten()), x, index.flatten(), meta(64), edges),
+        ops.pospool(x, index, clouds, clouds, meta(4, 64), 0.1),
+        *rsconv_pool(ops.gather(x, index.flatten()), x, index.flatten(), meta(64), edges),
     ]
     torch.autograd.backward(outputs, outputs)
 
@@ -44,7 +48,7 @@ def run_model(name):
     shape = (12, 65_536) if name == "randlanet" else (16, 2048)
     counts, labels = meta(shape[0], dtype=torch.int32), meta(*shape, dtype=torch.int64)
     network = build_model(name, ModelSpec(features=3, classes=50, points=shape[1])).to("meta")
-    network(Batch(meta(*shape, 3), meta(*shape, 3), counts, labels, counts.long())).sum().backward()
+    forward(network, Batch(meta(*shape, 3), meta(*shape, 3), counts, labels, counts.long()).packed()).sum().backward()
 
 
 def main(capability, *names):

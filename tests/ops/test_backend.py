@@ -12,7 +12,7 @@ from tests.ops.paths import needs_triton
 STEPS = """
 import hashlib, torch
 from pointrank import ops
-from pointrank.ops.gating import gated_peaks
+from pointrank.ops.rsconv import rsconv_pool
 
 torch.manual_seed(0)
 xyz, x, points, waves = torch.rand(3, 500, 3), torch.randn(1001, 40), torch.randn(15, 3), torch.randn(4, 40)
@@ -27,8 +27,8 @@ for threads in (1, 3, 2):
         ops.gather_max(x, index),
         ops.interpolate(x, clouds, centres),
         ops.kernel_point_sum(x, index, clouds, centres, points, 0.1),
-        ops.wave_mean(x, index, clouds, centres, waves, 0.1),
-        gated_peaks(ops.gather(x, edges.pack(index)).sin(), x, edges.pack(index), torch.ones(40), edges)[0],
+        ops.pospool(x, index, clouds, centres, waves, 0.1),
+        rsconv_pool(ops.gather(x, edges.pack(index)).sin(), x, edges.pack(index), torch.ones(40), edges)[0],
     ]
     results = [*outputs, *torch.autograd.grad(outputs, x, outputs), ops.voxel_grid(clouds, 0.2, 99).xyz]
     print(hashlib.sha1(b"".join(result.detach().numpy().tobytes() for result in results)).hexdigest())

@@ -31,5 +31,6 @@ def compiled(capability, *names):
 @pytest.mark.parametrize("capability", [80, 90])
 def test_operations_and_models_compile(capability):
     searches = {"_scan_nearest", "_scan_ball", "_walk_runs", "_in_registers", "_by_runs"}
-    sums = {"_gather_sum", "_gather_max", "_scatter_max", "_kernel_point_sum", "_wave_mean", "_gate", "_gate_backward"}
+    sums = {"_gather_sum", "_gather_max", "_scatter_max", "_kernel_point_sum", "_pospool", "_gate", "_gate_backward"}
+    sums.add("_gemm_max")
     assert searches | sums <= compiled(capability, "operations", *NETWORKS)

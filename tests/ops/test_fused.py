@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from pointrank import ops
 from pointrank.models.blocks import Norm
-from pointrank.ops.cpu.product import PAIRED
+from pointrank.ops.cpu.gemm import PAIRED
 from pointrank.ops.dense import covariance, linear, linear_max
 from pointrank.ops.edges import Edges, attentive_pool
 from tests.ops.paths import NUMBA, as_clouds, every_path, lattice_clouds, on

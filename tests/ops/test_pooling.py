@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from pointrank import ops
-from pointrank.ops.gating import gated_peaks
-from pointrank.ops.recompute import Recomputed
+from pointrank.ops.edges import Edges
+from pointrank.ops.rsconv import rsconv_pool
 from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on
 
 widths = pytest.mark.parametrize("channels", [3, 35])
@@ -90,7 +90,7 @@ def test_interpolate(device, k):
 @every_path
 @pytest.mark.parametrize(("fast", "reduce"), [(ops.cloud_max, torch.amax), (ops.cloud_mean, torch.mean)])
 def test_reductions_over_clouds(device, fast, reduce):
-    clouds = as_clouds(lattice_clouds([70, 1, 64]), device)
+    clouds = as_clouds(lattice_clouds([140, 1, 128]), device)
     x = random(len(clouds.xyz), 17, device=device) - 5
     if clouds.mask is not None:
         x[~clouds.mask] = torch.nan
@@ -120,7 +120,7 @@ def kernel_point_forms(device):
     return fast, each_query(index, reduce), len(source.xyz)
 
 
-def wave_forms(device, channels):
+def pospool_forms(device, channels):
     source, queries, index = neighbourhoods(device)
     waves = random(4, channels, device=device)
 
@@ -128,7 +128,7 @@ def wave_forms(device, channels):
         turns = (source.xyz[rows] - queries.xyz[query]) / 0.25 @ waves[:3] + waves[3]
         return (x[rows] * torch.sin(2 * torch.pi * turns)).sum(0) / max(len(rows), 1)
 
-    fast = partial(ops.wave_mean, index=index, source=source, queries=queries, waves=waves, unit=0.25)
+    fast = partial(ops.pospool, index=index, source=source, queries=queries, waves=waves, unit=0.25)
     return fast, each_query(index, reduce), len(source.xyz)
 
 
@@ -141,23 +141,23 @@ def test_kernel_point_sum(device, channels):
 
 @every_path
 @widths
-def test_wave_mean(device, channels):
-    fast, slow, rows = wave_forms(device, channels)
+def test_pospool(device, channels):
+    fast, slow, rows = pospool_forms(device, channels)
     check(fast, slow, random(rows, channels, device=device))
 
 
 @on(NUMBA, GPU)
 def test_bfloat16_stays_bfloat16(device):
-    for fast, slow, rows in kernel_point_forms(device), wave_forms(device, 32):
+    for fast, slow, rows in kernel_point_forms(device), pospool_forms(device, 32):
         x = random(rows, 32, device=device).bfloat16()
         assert fast(x).dtype == torch.bfloat16
         check(fast, slow, x, tolerance=3e-2)
 
 
 def gated_forms(device, channels):
-    source, _, index = neighbourhoods(device)
-    edges = ops.Clouds.from_padded(ops.gather(source.xyz, index), (index >= 0).sum(1))
-    rows, sign = edges.pack(index + 1) - 1, random(channels, device=device).sign()
+    source, queries, index = neighbourhoods(device)
+    edges = Edges.from_search(source, queries, index, 1)
+    rows, sign = edges.rows, random(channels, device=device).sign()
 
     def slow(gates, values):
         products = [gates[own] * values[rows[own].long()] for own in each_cloud(edges)]
@@ -165,19 +165,26 @@ def gated_forms(device, channels):
         return torch.stack([*peaks, torch.cat(products).sum(0), torch.cat(products).square().sum(0)])
 
     inputs = random(len(rows), channels, device=device), random(len(source.xyz), channels, device=device, seed=1)
-    return lambda *inputs: torch.cat(gated_peaks(*inputs, rows, sign, edges)), slow, inputs
+    return lambda *inputs: torch.cat(rsconv_pool(*inputs, rows, sign, edges)), slow, inputs
 
 
 @every_path
 @widths
-def test_gated_peaks(device, channels):
+def test_rsconv_pool(device, channels):
     fast, slow, inputs = gated_forms(device, channels)
     check(fast, slow, *inputs)
 
 
-def test_recomputing_gives_the_same_gradients():
-    fast, slow, inputs = gated_forms("cpu", 5)
-    check(lambda *inputs: torch.cat(Recomputed.apply(lambda *x: fast(*x).chunk(2), *inputs)), slow, *inputs)
+@every_path
+@pytest.mark.parametrize("counts", [(140, 1, 128), (5, 5)], ids=str)
+def test_each_cloud_is_multiplied_by_its_own_matrix(device, counts):
+    clouds = as_clouds(lattice_clouds(counts), device, padding=0)
+
+    def slow(x, matrices):
+        return torch.cat([x[own] @ matrix for own, matrix in zip(each_cloud(clouds), matrices, strict=True)])
+
+    inputs = random(len(clouds.xyz), 5, device=device), random(len(counts), 5, 7, device=device)
+    check(lambda *inputs: ops.cloud_matmul(*inputs, clouds)[: sum(counts)], slow, *inputs)
 
 
 @pytest.mark.parametrize("operation", [ops.gather, ops.gather_max])

@@ -51,8 +51,8 @@ def test_a_cloud_of_one_repeated_point(device):
 @triton_paths
 def test_the_pruned_search_matches_brute_force(device, monkeypatch):
     monkeypatch.setattr("pointrank.ops.gpu.search.SMALL", 0)
-    points, targets = lattice_clouds([1100, 1, 2]), lattice_clouds([18, 2, 1], seed=1)
-    targets[0] /= 4
+    points, targets = lattice_clouds([5, 1100, 1, 2]), lattice_clouds([3, 18, 2, 1], seed=1)
+    targets[1] /= 4
     check_knn(points, targets, 3, device)
     check_ball(points, targets, 0.25, 5, device)
 
@@ -66,6 +66,20 @@ def test_large_clouds_match_brute_force(device, seed):
     points[1][0] = 512  # a stray point
     check_knn(points, targets, int(rng.integers(1, 40)), device)
     check_ball(points, targets, 0.125, int(rng.integers(1, 70)), device)
+
+
+@on(NUMBA, GPU)
+@pytest.mark.parametrize("counts", [(300_000,), (40_000, 0, *[1, 700] * 50)], ids=["one", "many"])
+def test_knn_in_one_large_cloud_and_in_many_small_ones(device, counts):
+    rng = np.random.default_rng(0)
+    points = [(rng.random((count, 3)) * (50, 50, 2)).astype(np.float32) for count in counts]
+    clouds = ops.Clouds.from_packed(
+        torch.from_numpy(np.concatenate(points)).to(device), torch.tensor(counts, device=device), 10**6
+    )
+    for found, xyz in zip(places(ops.knn(clouds, clouds, 4), clouds, clouds), points, strict=True):
+        if len(xyz) > 4:
+            distances = np.linalg.norm(xyz[found[::50]] - xyz[::50, None], axis=2)
+            np.testing.assert_allclose(distances, cKDTree(xyz).query(xyz[::50], 4)[0], atol=1e-5)
 
 
 @on(NUMBA, GPU)

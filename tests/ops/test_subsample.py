@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from pointrank import ops
 from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on, places, split, triton_paths
@@ -28,7 +29,7 @@ def test_farthest_points_match_brute_force(device, n):
 @triton_paths
 def test_farthest_points_by_runs_match_brute_force(device, monkeypatch):
     monkeypatch.setattr("pointrank.ops.gpu.subsample.SMALL", 0)
-    check_farthest([*lattice_clouds([1100, 1]), np.ones((5, 3), np.float32)], 16, device)
+    check_farthest([*lattice_clouds([7, 1100, 1]), np.ones((5, 3), np.float32)], 16, device)
 
 
 @on(NUMBA, GPU)
@@ -38,10 +39,10 @@ def test_farthest_points_of_large_clouds(device, count):
 
 
 @every_path
-def test_prefix_rounds_up(device):
+def test_random_subsampling_rounds_up(device):
     points = lattice_clouds([1, 9, 8])
     clouds = as_clouds(points, device)
-    kept, rows = ops.prefix(clouds, 4)
+    kept, rows = ops.random_subsample(clouds, 4)
     assert [found.tolist() for found in places(rows, clouds, kept)] == [[0], [0, 1, 2], [0, 1]]
     np.testing.assert_array_equal(split(kept.xyz, kept)[1], points[1][:3])
 
@@ -57,3 +58,24 @@ def test_voxel_grid_matches_brute_force(device, cell, capacity):
         for point in xyz:
             members.setdefault(tuple(np.floor(point * (1 / cell))), []).append(point)
         np.testing.assert_allclose(found, [np.mean(group, 0) for group in members.values()][:capacity], atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_coarser_levels_fit_capacities_that_follow_from_the_rows(seed):
+    counts = torch.randint(1, 50, (9,), generator=torch.Generator().manual_seed(seed))
+    rows = int(counts.sum())
+    with ops.use_path("plain"):
+        clouds = ops.Clouds.from_packed(torch.rand(rows, 3), counts, 1000)
+        levels = (
+            ops.random_subsample(clouds, 4)[0],
+            ops.farthest_points(clouds, 10)[0],
+            ops.voxel_grid(clouds, 0.01, 99),
+        )
+    assert [len(level.xyz) for level in levels] == [(rows + 27) // 4, 90, rows]
+    assert all(level.mask.sum() == level.count.sum() for level in levels)
+
+
+@pytest.mark.parametrize(("rows", "width"), [(6, 9), (9, 3)])
+def test_counts_that_do_not_fit_are_refused(rows, width):
+    with pytest.raises(ValueError, match="do not fit"):
+        ops.Clouds.from_packed(torch.zeros(rows, 3), torch.tensor([4, 3]), width)

@@ -7,7 +7,7 @@ from torch import nn
 from torch.nn import functional
 
 from pointrank.batch import UNLABELLED
-from tests.models.examples import SCENE, SHAPE, example, relative_error, stepper_for
+from tests.models.examples import SCENE, SHAPE, example, relative_error, trainer_for
 from tests.ops.paths import needs_gpu
 
 
@@ -28,6 +28,15 @@ class Syncing(Pointwise):
         return super().forward(batch) * (int(batch.counts.max()) > 0)
 
 
+class Voiding(Pointwise):
+    """Waits for the device in a way that torch does not refuse first, so CUDA voids the capture."""
+
+    def forward(self, batch):
+        logits = functional.dropout(super().forward(batch), 0.01)
+        torch.cuda.synchronize()
+        return logits
+
+
 def on_gpu(test):
     return needs_gpu[0](needs_gpu[1](test))
 
@@ -41,34 +50,34 @@ def test_follows_torchs_adamw_and_weighted_loss(decay):
         {"params": [twin.linear.bias], "weight_decay": 0},
     ]
     optimiser = torch.optim.AdamW(groups)
-    trainer = stepper_for(network, SCENE, class_weights=weights, weight_decay=decay)
+    trainer = trainer_for(network, SCENE, class_weights=weights, weight_decay=decay)
     for seed, rate in enumerate([0.1, 0.03, 0.2]):
         batch = example(SCENE, seed=seed)
         for group in optimiser.param_groups:
             group["lr"] = rate
         optimiser.zero_grad()
         logits = twin(batch)
-        expected = functional.cross_entropy(logits.mT, batch.labels, weights, ignore_index=UNLABELLED)
+        expected = functional.cross_entropy(logits, batch.labels, weights, ignore_index=UNLABELLED)
         expected.backward()
         optimiser.step()
-        torch.testing.assert_close(trainer.train(batch, rate), (expected, logits.argmax(2)))
+        torch.testing.assert_close(trainer.train(batch, rate), (expected, logits.argmax(1)))
     torch.testing.assert_close(network.state_dict(), twin.state_dict())
 
 
 def test_smoothing_and_prediction_stay_within_the_categorys_parts():
     network, batch = Pointwise(SHAPE), example(SHAPE, (30, 30))
-    first, second = network(batch)[:, :30]
+    first, second = network(batch).split(30)
     expected = [
-        functional.cross_entropy(first[:, :2], batch.labels[0, :30], label_smoothing=0.2),
-        functional.cross_entropy(second[:, 2:], batch.labels[1, :30] - 2, label_smoothing=0.2),
+        functional.cross_entropy(first[:, :2], batch.labels[:30], label_smoothing=0.2),
+        functional.cross_entropy(second[:, 2:], batch.labels[30:] - 2, label_smoothing=0.2),
     ]
-    loss, predicted = stepper_for(network, SHAPE, smoothing=0.2).evaluate(batch)
+    loss, predicted = trainer_for(network, SHAPE, smoothing=0.2).evaluate(batch)
     torch.testing.assert_close(loss, sum(expected) / 2)
-    assert predicted[0].max() < 2 <= predicted[1].min()
+    assert predicted[:30].max() < 2 <= predicted[30:].min()
 
 
 def test_a_batch_without_labels_has_no_loss():
-    trainer, batch = stepper_for("randlanet", SCENE, smoothing=0.1), example(SCENE)
+    trainer, batch = trainer_for("randlanet", SCENE, smoothing=0.1), example(SCENE)
     loss, _ = trainer.train(replace(batch, labels=torch.full_like(batch.labels, UNLABELLED)), 0.01)
     assert loss == 0
     assert all(value.isfinite().all() for value in trainer.state().values())
@@ -76,20 +85,32 @@ def test_a_batch_without_labels_has_no_loss():
 
 def test_what_a_network_returns_at_padding_does_not_reach_the_loss():
     network, batch = Pointwise(SCENE), example(SCENE)
-    expected = stepper_for(network, SCENE, smoothing=0.1).evaluate(batch)[0]
-    network.register_forward_hook(lambda _, __, logits: logits.where(batch.mask[..., None], torch.nan))
-    trainer = stepper_for(network, SCENE, smoothing=0.1)
+    expected = trainer_for(network, SCENE, smoothing=0.1).evaluate(batch)[0]
+    network.register_forward_hook(lambda _, inputs, logits: logits.where(inputs[0].mask[..., None], torch.nan))
+    trainer = trainer_for(network, SCENE, smoothing=0.1)
     assert trainer.train(batch, 0.01)[0] == expected
     assert network.linear.weight.isfinite().all()
 
 
-def test_the_penalty_is_added_in_training():
-    network, batch = Pointwise(SCENE), example(SCENE)
-    network.penalty = network.unused.sum()
-    trainer = stepper_for(network, SCENE)
+class Leaves(Pointwise):
+    def forward(self, batch):
+        self.penalty = self.unused.sum()
+        return super().forward(batch)
+
+
+class Returns(Pointwise):
+    def forward(self, batch):
+        return super().forward(batch), self.unused.sum()
+
+
+@pytest.mark.parametrize("kind", [Leaves, Returns])
+def test_the_penalty_is_added_in_training_and_not_kept(kind):
+    network, batch = kind(SCENE), example(SCENE)
+    trainer = trainer_for(network, SCENE)
     plain = trainer.evaluate(batch)[0]
     torch.testing.assert_close(trainer.train(batch, 0.1)[0], plain + 4)
     torch.testing.assert_close(network.unused.detach(), torch.full((2, 2), 0.9))
+    assert getattr(network, "penalty", 0) == 0
 
 
 @pytest.mark.parametrize("before", [0, 2])
@@ -99,7 +120,7 @@ def test_restoring_a_state_repeats_the_run_exactly(before):
             trainer.train(example(SCENE, seed=seed), 0.01)
         return trainer.state()
 
-    trainer = stepper_for("pointnet", SCENE, weight_decay=0.1)
+    trainer = trainer_for("pointnet", SCENE, weight_decay=0.1)
     saved = run(trainer, range(before))
     expected = run(trainer, [5, 6])
     trainer.restore(saved)
@@ -111,7 +132,7 @@ def test_a_graph_follows_new_batches_rates_shapes_and_restored_states():
     def run(steps):
         network = Pointwise(SCENE)
         network.capturable = True
-        trainer = stepper_for(network, SCENE, "cuda", steps=steps)
+        trainer = trainer_for(network, SCENE, "cuda", steps=steps)
         start, results = trainer.state(), []
         trainer.train(example(SCENE), 1.0)
         trainer.restore(start)
@@ -126,12 +147,17 @@ def test_a_graph_follows_new_batches_rates_shapes_and_restored_states():
 
 
 @on_gpu
-def test_a_network_that_cannot_be_captured_still_trains():
-    network, batch = Syncing(SCENE), example(SCENE)
-    assert stepper_for(network, SCENE, "cuda", steps=100).replayer is None
+@pytest.mark.parametrize("kind", [Syncing, Voiding])
+def test_a_network_that_cannot_be_captured_still_trains(kind):
+    network, batch = kind(SCENE), example(SCENE)
+    assert trainer_for(network, SCENE, "cuda", steps=100).replayer is None
     network.capturable = True
-    trainer = stepper_for(network, SCENE, "cuda", steps=100)
+    trainer = trainer_for(network, SCENE, "cuda", steps=100)
     with pytest.warns(UserWarning, match="cannot be a CUDA graph"):
         losses = [trainer.train(batch, 0.05)[0] for _ in range(20)]
     assert losses[-1] < losses[0]
-    assert torch.rand(1, device="cuda") < 1
+    assert torch.rand(1, device="cuda") != torch.rand(1, device="cuda")
+
+    later = trainer_for("pointnet", SCENE, "cuda", steps=100)
+    assert all(later.train(batch, 0.01)[0].isfinite() for _ in range(2))
+    assert len(later.replayer.graphs) == 1

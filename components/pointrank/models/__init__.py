@@ -1,4 +1,4 @@
-"""The networks: a `Batch` in, logits [B, N, C] out. torch is imported on first use, so `ModelSpec` costs nothing."""
+"""The networks: a batch in, logits out. torch is imported on first use, so `ModelSpec` costs nothing."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -2,15 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from pointrank.ops import Clouds
 from pointrank.ops.dense import covariance, linear, linear_max
-from pointrank.ops.norm import affine, batch_norm, count_rows, track
+from pointrank.ops.norm import batch_norm, scale_and_shift
+
+
+def recomputed(function: Callable[..., Any], *inputs: Tensor) -> Any:
+    """`function(*inputs)`, which must change no state. A GPU keeps only the inputs for the backward pass."""
+    if inputs[0].is_cpu or not torch.is_grad_enabled():
+        return function(*inputs)
+    return checkpoint(function, *inputs, use_reentrant=False, preserve_rng_state=False)
 
 
 class Joined(NamedTuple):
@@ -73,14 +81,14 @@ class Dense(nn.Module):
         The output's statistics follow from the input's covariance, so the output itself need not be made.
         Padding in `x` must be zero, as a norm leaves it.
         """
-        weight, mean, variance = self.linear.weight, self.norm.running_mean, self.norm.running_var
-        if self.training:
+        weight = self.linear.weight
+
+        def moments(count: Tensor) -> tuple[Tensor, Tensor]:
             with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
-                count = count_rows(x, mask)
                 centre, spread = covariance(x, count)
-                variance = (weight @ spread * weight).sum(1).clamp(min=0)
-                mean, variance = track(self.norm, weight @ centre, variance, count)
-        scale, shift = affine(self.norm, mean, variance)
+                return weight @ centre, (weight @ spread * weight).sum(1)
+
+        scale, shift = scale_and_shift(self.norm, x, mask, moments)
         return weight * scale[:, None], shift
 
 

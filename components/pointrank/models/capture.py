@@ -2,67 +2,88 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import fields
-from typing import NamedTuple
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 
-Step = Callable[[Batch], tuple[Tensor, ...]]
+BatchFunction = Callable[[PackedBatch], tuple[Tensor, ...]]
 
-MAX_GRAPHS = 8
+MAX_GRAPHS = 32
 """A run has a few shapes of batch. Any past this number run without a graph."""
 
 
 class Graph(NamedTuple):
     graph: torch.cuda.CUDAGraph
-    inputs: Batch
+    inputs: PackedBatch
     outputs: tuple[Tensor, ...]
+
+
+def can_capture(network: nn.Module, device: torch.device) -> bool:
+    return device.type == "cuda" and bool(getattr(network, "capturable", False))
+
+
+def replayed(step: BatchFunction, network: nn.Module, device: torch.device) -> BatchFunction:
+    """`step`, as CUDA graphs where the network and the device allow it."""
+    return partial(Replayer(device), step) if can_capture(network, device) else step
 
 
 class Replayer:
     """Runs steps on a CUDA device. The first batch of each shape runs as usual, and the step is then captured."""
 
     def __init__(self, device: torch.device) -> None:
-        self.graphs: dict[tuple[Step, torch.Size], Graph] = {}
-        self._stream = torch.cuda.Stream(device)
+        self.graphs: dict[tuple[BatchFunction, int, int, int], Graph] = {}
+        self._device, self._stream = device, torch.cuda.Stream(device)
         self._pool = torch.cuda.graph_pool_handle()  # safe to share, as outputs are copied before the next replay
-        self._failed = False
+        self._failed: torch.cuda.CUDAGraph | None = None
 
-    def __call__(self, step: Step, batch: Batch) -> tuple[Tensor, ...]:
-        key = step, batch.xyz.shape
+    def __call__(self, step: BatchFunction, batch: PackedBatch) -> tuple[Tensor, ...]:
+        key = step, len(batch.xyz), len(batch.counts), batch.width
         if key in self.graphs:
             graph, inputs, outputs = self.graphs[key]
-            for target, source in zip(_tensors(inputs), _tensors(batch), strict=True):
+            for target, source in zip(inputs.tensors, batch.tensors, strict=True):
                 target.copy_(source)
             graph.replay()
             return tuple(output.clone() for output in outputs)
-        if self._failed or len(self.graphs) == MAX_GRAPHS:
+        if self._failed is not None or len(self.graphs) == MAX_GRAPHS:
             return step(batch)
-        inputs = Batch(*(tensor.clone() for tensor in _tensors(batch)))
+        graph, inputs = torch.cuda.CUDAGraph(), batch.to(self._device, copy=True)
         torch.cuda.synchronize()
         with torch.cuda.stream(self._stream):  # kernels compile and workspaces are made on the stream that captures
             results = step(batch)
+            torch.cuda.synchronize()
+            torch.cuda.empty_cache()  # a graph cannot use what that step has left in the cache
             try:
-                self.graphs[key] = self._capture(step, inputs)
+                with _capturing(graph, self._pool), _syncs_refused():
+                    outputs = step(inputs)
+                self.graphs[key] = Graph(graph, inputs, outputs)
             except RuntimeError as error:
-                self._failed = True
+                self._recover(graph)
                 warnings.warn(f"The step runs more slowly, as it cannot be a CUDA graph: {error}", stacklevel=2)
         torch.cuda.synchronize()
         return tuple(result.clone() for result in results)
 
-    def _capture(self, step: Step, inputs: Batch) -> Graph:
-        """Record the step without running it. Other threads stay free to pin batches and to read the memory in use."""
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"), _syncs_refused():
-            return Graph(graph, inputs, step(inputs))
+    def _recover(self, graph: torch.cuda.CUDAGraph) -> None:
+        """A capture that CUDA voids is never ended for torch's allocator, nor for its random generator."""
+        self._failed = graph  # torch's allocators may still refer to it
+        with suppress(RuntimeError):  # raised if the capture did end
+            torch._C._cuda_endAllocateToPool(torch.cuda.current_device(), self._pool)  # type: ignore[attr-defined]
+        with warnings.catch_warnings(action="ignore"), _capturing(torch.cuda.CUDAGraph(), None):
+            pass  # the end of any capture frees the generator, and leaves its state as it was
 
 
-def _tensors(batch: Batch) -> list[Tensor]:
-    return [getattr(batch, field.name) for field in fields(batch)]
+@contextmanager
+def _capturing(graph: torch.cuda.CUDAGraph, pool: Any) -> Iterator[None]:
+    """Record without running. Other threads stay free to make batches and to read the memory in use."""
+    graph.capture_begin(pool=pool, capture_error_mode="thread_local")
+    try:
+        yield
+    finally:
+        graph.capture_end()
 
 
 @contextmanager

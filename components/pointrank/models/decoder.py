@@ -39,7 +39,7 @@ class Decoder(nn.Module):
 
 
 class Head(nn.Module):
-    """A stack, dropout and a linear layer to logits [B, N, C]. The first width counts the context too."""
+    """A stack, dropout and a linear layer to logits [R, C]. The first width counts the context too."""
 
     def __init__(self, widths: Sequence[int], classes: int, slope: float, dropout: float = 0.0) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class Head(nn.Module):
     def forward(self, x: Tensor, clouds: ops.Clouds, context: Tensor | None = None) -> Tensor:
         """`context` [B, K] is joined to each point of its cloud."""
         joined = None if context is None else Joined(context, partial(ops.broadcast, clouds=clouds))
-        return clouds.unpack(self.logits(self.dropout(self.stack(x, clouds.mask, joined))))
+        return self.logits(self.dropout(self.stack(x, clouds.mask, joined)))
 
 
 def category_code(category: Tensor, spec: ModelSpec) -> Tensor | None:
@@ -61,7 +61,7 @@ def category_code(category: Tensor, spec: ModelSpec) -> Tensor | None:
 
 
 class PartHead(nn.Module):
-    """Logits [B, N, C] for shapes, from a hidden layer and a classifier of each category's own."""
+    """Logits [R, C] for shapes, from a hidden layer and a classifier of each category's own."""
 
     slots: Tensor
 
@@ -81,5 +81,6 @@ class PartHead(nn.Module):
             value.unflatten(0, (len(self.slots), -1)).index_select(0, category)
             for value in self.hidden.folded(x, clouds.mask)
         )
-        hidden = functional.leaky_relu(bias[:, None].baddbmm(clouds.unpack(x), weight.mT), self.hidden.norm.slope)
-        return (hidden @ self.weight.index_select(0, category) + self.bias) @ self.slots[category]
+        hidden = functional.leaky_relu(ops.cloud_matmul(x, weight.mT, clouds, bias), self.hidden.norm.slope)
+        slots = self.slots[category]
+        return ops.cloud_matmul(hidden, self.weight.index_select(0, category) @ slots, clouds, self.bias @ slots)

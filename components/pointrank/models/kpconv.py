@@ -5,11 +5,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.models.blocks import Linear
+from pointrank.models.blocks import Linear, recomputed
 from pointrank.models.pyramid import Neighbours, PyramidNetwork, Size
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.dense import linear
-from pointrank.ops.recompute import recomputed
 
 SLOPE = 0.1
 KERNEL_RADIUS = 1.5

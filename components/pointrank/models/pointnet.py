@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from pointrank import ops
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Linear, PooledStack, Stack
 from pointrank.models.decoder import Head
+from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
 
 SLOPE = 0.2
@@ -48,7 +49,7 @@ class Alignment(nn.Module):
         return change.unflatten(1, (self.side, self.side)) + torch.eye(self.side, device=x.device)
 
 
-class PointNet(nn.Module):
+class PointNet(PackedNetwork):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         size, inputs = SIZES[spec.size], 3 + spec.features
@@ -57,20 +58,15 @@ class PointNet(nn.Module):
         self.align_features = Alignment((size.local, *size.pooled), size.alignment, size.local)
         self.summary = PooledStack((size.local, *size.pooled), SLOPE)
         self.head = Head((size.local + size.pooled[-1], *size.head), spec.classes, SLOPE)
-        self.penalty = torch.zeros(())
 
-    def forward(self, batch: Batch) -> Tensor:
-        clouds = ops.Clouds.from_padded(batch.xyz, batch.counts)
-        features = clouds.pack(batch.features)
-        matrix = self.align_xyz(torch.cat([clouds.xyz, features], 1), clouds)
-        x = self.local(torch.cat([_transform(clouds.xyz, matrix, clouds), features], 1), clouds.mask)
+    def forward(self, batch: PackedBatch) -> Tensor | tuple[Tensor, Tensor]:
+        clouds = batch.clouds()
+        matrix = self.align_xyz(torch.cat([clouds.xyz, batch.features], 1), clouds)
+        x = self.local(torch.cat([ops.cloud_matmul(clouds.xyz, matrix, clouds), batch.features], 1), clouds.mask)
         matrix = self.align_features(x, clouds)
-        x = _transform(x, matrix, clouds)
-        if self.training:
-            error = matrix @ matrix.mT - torch.eye(matrix.shape[1], device=x.device)
-            self.penalty = ORTHOGONALITY * torch.linalg.matrix_norm(error).mean()
-        return self.head(x, clouds, self.summary.pool(x, clouds))
-
-
-def _transform(x: Tensor, matrix: Tensor, clouds: ops.Clouds) -> Tensor:
-    return clouds.pack(clouds.unpack(x) @ matrix)
+        x = ops.cloud_matmul(x, matrix, clouds)
+        logits = self.head(x, clouds, self.summary.pool(x, clouds))
+        if not self.training:
+            return logits
+        error = matrix @ matrix.mT - torch.eye(matrix.shape[1], device=x.device)
+        return logits, ORTHOGONALITY * torch.linalg.matrix_norm(error).mean()

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from pointrank import ops
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Joined, PooledStack
 from pointrank.models.decoder import Decoder, Head, Level, category_code
+from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.edges import Edges
 
@@ -65,7 +66,7 @@ class SetAbstraction(nn.Module):
         return Level(self.stack.pool(edges.xyz, edges, Joined(x, partial(ops.gather, index=edges.rows))), centres)
 
 
-class PointNet2(nn.Module):
+class PointNet2(PackedNetwork):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         size, self.spec = SIZES[spec.size], spec
@@ -79,12 +80,12 @@ class PointNet2(nn.Module):
         self.decoder = Decoder(stacks, SLOPE, k=3)
         self.head = Head((width + len(spec.parts), width), spec.classes, SLOPE, size.dropout)
 
-    def forward(self, batch: Batch) -> Tensor:
-        points = ops.Clouds.from_padded(batch.xyz, batch.counts)
-        levels = [Level(points.pack(batch.features), points)]
+    def forward(self, batch: PackedBatch) -> Tensor:
+        points = batch.clouds()
+        levels = [Level(batch.features, points)]
         for abstraction in self.encoder:
             levels.append(abstraction(*levels[-1]))
         x, clouds = levels[-1]
-        one_each, _ = ops.prefix(clouds, clouds.width)  # interpolating from a single point is a broadcast
+        one_each, _ = ops.random_subsample(clouds, clouds.width)  # interpolating from a single point is a broadcast
         levels.append(Level(self.summary.pool(torch.cat([clouds.xyz, x], 1), clouds), one_each))
         return self.head(self.decoder(levels), points, category_code(batch.category, self.spec))

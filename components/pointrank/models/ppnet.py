@@ -42,7 +42,7 @@ class PosPool(nn.Module):
         self.register_buffer("waves", torch.vstack([torch.block_diag(*[turns.repeat(2)] * 3), phase]), persistent=False)
 
     def forward(self, x: Tensor, near: Neighbours) -> Tensor:
-        return ops.wave_mean(x, near.index, near.source, near.queries, self.waves, near.grid)
+        return ops.pospool(x, near.index, near.source, near.queries, self.waves, near.grid)
 
 
 class Stem(nn.Module):

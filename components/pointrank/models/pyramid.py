@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Dense, Norm
 from pointrank.models.decoder import Decoder, Head, Level, PartHead
+from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
 
 RADIUS = 2.5
@@ -73,7 +74,7 @@ class Residual(nn.Module):
         return functional.leaky_relu_(y + x, self.norm.slope)
 
 
-class PyramidNetwork(nn.Module):
+class PyramidNetwork(PackedNetwork):
     """The `stem`, and each module that `convolution(width)` makes, is called with features and their `Neighbours`."""
 
     def __init__(
@@ -99,10 +100,10 @@ class PyramidNetwork(nn.Module):
             else Head((decoded[0], decoded[0]), spec.classes, DECODER_SLOPE)
         )
 
-    def forward(self, batch: Batch) -> Tensor:
-        points = ops.Clouds.from_padded(batch.xyz, batch.counts)
+    def forward(self, batch: PackedBatch) -> Tensor:
+        points = batch.clouds()
         near = Neighbours.find(points, points, self.spacing, self.neighbours[0])
-        x = self.stem_norm(self.stem(points.pack(batch.features), near), points.mask)
+        x = self.stem_norm(self.stem(batch.features, near), points.mask)
         levels = [Level(self.within[0](x, near), points)]
         for depth, (between, within) in enumerate(zip(self.between, self.within[1:], strict=True)):
             (x, fine), grid = levels[-1], self.spacing * 2**depth

@@ -8,9 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Dense, Linear
 from pointrank.models.decoder import Decoder, Head, Level
+from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.edges import Edges, attentive_pool
 
@@ -65,7 +66,7 @@ class ResidualBlock(nn.Module):
         return functional.leaky_relu_(self.widen(y, mask) + self.shortcut(x, mask), SLOPE)
 
 
-class RandLANet(nn.Module):
+class RandLANet(PackedNetwork):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         size = SIZES[spec.size]
@@ -78,16 +79,16 @@ class RandLANet(nn.Module):
         self.decoder = Decoder([(a + skip, skip) for a, skip in zip(outputs, skips, strict=True)][::-1], SLOPE, k=1)
         self.head = Head((outputs[0], *size.head), spec.classes, SLOPE, size.dropout)
 
-    def forward(self, batch: Batch) -> Tensor:
-        clouds = ops.Clouds.from_padded(batch.xyz, batch.counts)
-        x = self.stem(clouds.pack(torch.cat([batch.xyz, batch.features], 2)), clouds.mask)
+    def forward(self, batch: PackedBatch) -> Tensor:
+        clouds = batch.clouds()
+        x = self.stem(torch.cat([batch.xyz, batch.features], 1), clouds.mask)
         levels: list[Level] = []
         spacing = self.spacing
         for block, ratio in zip(self.blocks, self.ratios, strict=True):
             index = ops.knn(clouds, clouds, NEIGHBOURS)
             x = block(x, Edges.from_search(clouds, clouds, index, spacing))
             levels = levels or [Level(x, clouds)]
-            clouds, kept = ops.prefix(clouds, ratio)
+            clouds, kept = ops.random_subsample(clouds, ratio)
             x = ops.gather_max(x, index.index_select(0, kept.clamp(min=0)))
             levels.append(Level(x, clouds))
             spacing *= math.sqrt(ratio)

@@ -10,26 +10,16 @@ from torch import Tensor, nn
 
 from pointrank.batch import Batch
 from pointrank.errors import InputError
+from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
-
-NETWORKS = {
-    "pointnet": "PointNet",
-    "pointnet2": "PointNet2",
-    "kpconv": "KPConv",
-    "ppnet": "PPNet",
-    "rsconv": "RSConv",
-    "randlanet": "RandLANet",
-}
-"""The class of each model, in the module of the model's name."""
+from pointrank.networks import NETWORKS
 
 
 def build_model(name: str, spec: ModelSpec) -> nn.Module:
     """A new network on the CPU, with weights drawn from torch's generator."""
     factory = find_factory(name)
     if name in NETWORKS:
-        network = factory(spec)
-        network.capturable = True  # type: ignore[assignment]
-        return network
+        return factory(spec)
     try:
         network = factory(spec)
     except Exception as error:
@@ -38,7 +28,8 @@ def build_model(name: str, spec: ModelSpec) -> nn.Module:
         raise InputError(f"--model {name} returned {type(network).__name__}. Return a torch.nn.Module.")
     if not any(parameter.requires_grad for parameter in network.parameters()):
         raise InputError(f"--model {name} has no parameters to train. Assign its layers as attributes of the module.")
-    network.register_forward_hook(partial(_check_logits, name, spec.classes))
+    if not isinstance(network, PackedNetwork):
+        network.register_forward_hook(partial(_check_logits, name, spec.classes))
     return network
 
 
@@ -65,7 +56,8 @@ def find_factory(name: str) -> Callable[[ModelSpec], nn.Module]:
     return factory
 
 
-def _check_logits(name: str, classes: int, _network: nn.Module, inputs: tuple[Batch], logits: object) -> None:
+def _check_logits(name: str, classes: int, _network: nn.Module, inputs: tuple[Batch], result: object) -> None:
+    logits = result[0] if isinstance(result, tuple) and len(result) == 2 else result
     expected = [*inputs[0].xyz.shape[:2], classes]
     found = list(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
     if found != expected:

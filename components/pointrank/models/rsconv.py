@@ -8,15 +8,15 @@ import torch
 from torch import Tensor, nn
 
 from pointrank import ops
-from pointrank.batch import Batch
-from pointrank.models.blocks import Dense, Linear, Norm
+from pointrank.batch import PackedBatch
+from pointrank.models.blocks import Dense, Linear, Norm, recomputed
 from pointrank.models.decoder import Decoder, Head, Level, category_code
+from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.dense import linear
 from pointrank.ops.edges import Edges
-from pointrank.ops.gating import gated_peaks
-from pointrank.ops.norm import affine, count_rows, track
-from pointrank.ops.recompute import recomputed
+from pointrank.ops.norm import scale_and_shift
+from pointrank.ops.rsconv import rsconv_pool
 
 SLOPE = 0.01
 """After the encoder, which has plain ReLUs."""
@@ -103,8 +103,7 @@ class RelationShapeConvolution(nn.Module):
 
     def _values(self, x: Tensor, edges: Edges, norms: Norms) -> list[tuple[Tensor, Tensor]]:
         """The channels to be gated, in groups: each is a table, and every edge's row in it."""
-        own = torch.arange(len(edges.rows), dtype=torch.int32, device=x.device)
-        own = own if edges.mask is None else own.where(edges.mask, -1)
+        own = edges.masked(edges.numbers, -1)
         if self.lift is None:
             return [(x, edges.rows), (edges.xyz, own)]
         return [(norms.lift(self.lift(torch.cat([edges.xyz, ops.gather(x, edges.rows)], 1)), edges.mask), own)]
@@ -119,22 +118,22 @@ class RelationShapeConvolution(nn.Module):
             for (table, rows), sign, weight, bias in groups
         ]
         peaks, sums = (torch.cat(parts, 1) for parts in zip(*pooled, strict=True))
-        mean, variance = norm.running_mean, norm.running_var
-        if self.training:
-            count = count_rows(hidden, edges.mask)
+
+        def moments(count: Tensor) -> tuple[Tensor, Tensor]:
             mean, squares = sums / count
-            mean, variance = track(norm, mean, (squares - mean.square()).clamp(min=0), count)
-        scale, shift = affine(norm, mean, variance)
+            return mean, squares - mean.square()
+
+        scale, shift = scale_and_shift(norm, hidden, edges.mask, moments)
         return shift.addcmul(peaks, scale).relu_()
 
 
 def _gate(
     rows: Tensor, sign: Tensor, edges: Edges, hidden: Tensor, weight: Tensor, bias: Tensor, values: Tensor
 ) -> tuple[Tensor, Tensor]:
-    return gated_peaks(linear(hidden, weight, bias), values, rows, sign, edges)
+    return rsconv_pool(linear(hidden, weight, bias), values, rows, sign, edges)
 
 
-class RSConv(nn.Module):
+class RSConv(PackedNetwork):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         size, self.spec = SIZES[spec.size], spec
@@ -150,13 +149,13 @@ class RSConv(nn.Module):
         self.decoder = Decoder(stacks, SLOPE, k=3)
         self.head = Head((coarser[-1] + 2 * size.context + len(spec.parts), coarser[-1]), spec.classes, SLOPE)
 
-    def forward(self, batch: Batch) -> Tensor:
-        points = ops.Clouds.from_padded(batch.xyz, batch.counts)
-        levels = [Level(points.pack(batch.features), points)]
+    def forward(self, batch: PackedBatch) -> Tensor:
+        points = batch.clouds()
+        levels = [Level(batch.features, points)]
         for depth, convolution in enumerate(self.encoder):
             x, clouds = levels[-1]
-            # Farthest points come in an order whose every prefix is again a farthest-point sample.
-            centres, _ = ops.prefix(clouds, RATIO) if depth else ops.farthest_points(clouds, self.centres)
+            # Farthest points come in an order whose first points are again a farthest-point sample.
+            centres, _ = ops.random_subsample(clouds, RATIO) if depth else ops.farthest_points(clouds, self.centres)
             levels.append(Level(convolution(x, clouds, centres), centres))
         context = [
             ops.cloud_mean(layer(torch.cat([clouds.xyz, x], 1), clouds.mask), clouds)

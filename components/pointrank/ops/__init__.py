@@ -1,20 +1,21 @@
 """Operations on batches of point clouds. Each has one signature, with Numba, Triton or plain torch behind it.
 
-Features are flat rows [P, C] that line up with a `Clouds`. Searches give int32 row numbers, and -1 for none.
+Features are flat rows [R, C] that line up with a `Clouds`. Searches give int32 row numbers, and -1 for none.
 No result depends on padding or on the other clouds of the batch.
 """
 
+from pointrank.ops.aggregate import gather_sum, kernel_point_sum, pospool
 from pointrank.ops.backend import path_for, use_one_thread, use_path
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.linear import gather_sum, kernel_point_sum, wave_mean
-from pointrank.ops.pooling import broadcast, cloud_max, cloud_mean, gather, gather_max, interpolate
+from pointrank.ops.pooling import broadcast, cloud_matmul, cloud_max, cloud_mean, gather, gather_max, interpolate
 from pointrank.ops.search import ball_query, knn, nearest
-from pointrank.ops.subsample import farthest_points, prefix, voxel_grid
+from pointrank.ops.subsample import farthest_points, random_subsample, voxel_grid
 
 __all__ = [
     "Clouds",
     "ball_query",
     "broadcast",
+    "cloud_matmul",
     "cloud_max",
     "cloud_mean",
     "farthest_points",
@@ -26,9 +27,9 @@ __all__ = [
     "knn",
     "nearest",
     "path_for",
-    "prefix",
+    "pospool",
+    "random_subsample",
     "use_one_thread",
     "use_path",
     "voxel_grid",
-    "wave_mean",
 ]

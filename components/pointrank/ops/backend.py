@@ -37,7 +37,7 @@ def kernels(tensor: Tensor, name: str) -> ModuleType:
 
 @contextmanager
 def use_path(path: Path) -> Iterator[None]:
-    """Take one path on every device. Plain and Triton keep padding in place, on a CPU too."""
+    """Take one path on every device. Plain and Triton keep shapes static, on a CPU too."""
     global _forced
     before, _forced = _forced, path
     try:

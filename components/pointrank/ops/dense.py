@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from pointrank.ops import plain
 from pointrank.ops.backend import kernels, path_for
 from pointrank.ops.clouds import Clouds
 
@@ -24,7 +25,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, slope: float =
     elif torch.is_grad_enabled():
         y = _Linear.apply(x, weight, bias)
     else:
-        return kernels(x, "product").product(x, weight.T, bias, slope)
+        return kernels(x, "gemm").gemm(x, weight.T, bias, slope)
     return y if slope == 1 else functional.leaky_relu(y, slope)
 
 
@@ -34,9 +35,9 @@ def linear_max(x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
     The product itself is not kept for the backward pass.
     """
     require_shape(x, len(groups.xyz), weight.shape[1])
-    if path_for(x) == "numba":
-        return _PackedMax.apply(x.contiguous(), weight, groups)
-    return _PaddedMax.apply(x, weight.to(x.dtype), groups)
+    if path_for(x) == "plain":
+        return plain.linear_max(x, weight.to(x.dtype), groups)
+    return _LinearMax.apply(x.contiguous(), weight.to(x.dtype), groups)
 
 
 def covariance(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
@@ -49,16 +50,16 @@ def covariance(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
 class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.product = kernels(x, "product").product
+        ctx.gemm = kernels(x, "gemm").gemm
         ctx.save_for_backward(x, weight)
-        return ctx.product(x, weight.T, bias)
+        return ctx.gemm(x, weight.T, bias)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         (x, weight), gradient = ctx.saved_tensors, gradient.contiguous()
         return (
-            ctx.product(gradient, weight) if ctx.needs_input_grad[0] else None,
-            ctx.product(gradient.T, x),
+            ctx.gemm(gradient, weight) if ctx.needs_input_grad[0] else None,
+            ctx.gemm(gradient.T, x),
             gradient.sum(0) if ctx.needs_input_grad[2] else None,
         )
 
@@ -70,7 +71,7 @@ class _Moments(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor) -> tuple[Tensor, Tensor]:
         ctx.save_for_backward(x)
         if path_for(x) == "numba":
-            return x.sum(0), kernels(x, "product").product(x.T, x)
+            return x.sum(0), kernels(x, "gemm").gemm(x.T, x)
         if x.is_cuda and x.dtype != torch.float32:  # only CUDA can widen inside the product
             products = torch.mm(x.T, x, out_dtype=torch.float32)
         else:
@@ -83,32 +84,14 @@ class _Moments(torch.autograd.Function):
         return linear(x, (to_products + to_products.T).to(x.dtype), to_total.to(x.dtype))
 
 
-class _PackedMax(torch.autograd.Function):
+class _LinearMax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
-        ctx.kernels = kernels(x, "product")
-        best, place = ctx.kernels.product_max(x, weight.T, groups.start, groups.count)
+        ctx.kernels = kernels(x, "gemm")
+        best, place = ctx.kernels.gemm_max(x, weight, groups)
         ctx.save_for_backward(x, weight, groups.start, place)
         return best
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        return *ctx.kernels.product_max_backward(*ctx.saved_tensors, gradient), None
-
-
-class _PaddedMax(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
-        assert groups.mask is not None
-        best, place = groups.unpack((x @ weight.T).masked_fill_(~groups.mask[:, None], -torch.inf)).max(1)
-        filled = groups.count[:, None] > 0
-        ctx.save_for_backward(x, weight, place, filled)
-        return best.where(filled, 0)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        x, weight, place, filled = ctx.saved_tensors
-        spread = x.new_zeros(len(x), len(weight))
-        winners = gradient.where(filled, 0).to(x.dtype)[:, None]
-        spread.view(len(place), -1, len(weight)).scatter_(1, place[:, None], winners)
-        return spread @ weight, spread.T @ x, None
+        return *ctx.kernels.gemm_max_backward(*ctx.saved_tensors, gradient), None

@@ -15,7 +15,10 @@ from pointrank.ops.pooling import gather
 
 @dataclass(frozen=True, kw_only=True)
 class Edges(Clouds):
-    """Each centre's neighbours, laid out as a small cloud whose `xyz` are their offsets from the centre."""
+    """Each centre's neighbours, laid out as a small cloud whose `xyz` are their offsets from the centre.
+
+    Off a CPU each centre has `width` rows, as the search gave them: no smaller capacity would be safe.
+    """
 
     centres: Clouds
     rows: Tensor
@@ -57,9 +60,9 @@ def attentive_pool(features: Tensor, code: Tensor, weight: Tensor, edges: Edges)
         values, scores = functional.pad(features, (half, 0)), linear(features, of_features)
         return _Attention.apply(values, scores, code.contiguous(), of_code.to(code.dtype).contiguous(), edges)
     values = torch.cat([code, gather(features, edges.rows)], 1)
-    real = torch.arange(edges.width, device=values.device)[:, None] < edges.count[:, None, None]
-    shares = edges.unpack(linear(values, weight)).float().where(real, -1e30).softmax(1) * real
-    return (shares * edges.unpack(values)).sum(1).to(code.dtype)
+    real = (edges.rows >= 0).view(-1, edges.width, 1)
+    shares = linear(values, weight).view(-1, edges.width, 2 * half).float().where(real, -1e30).softmax(1) * real
+    return (shares * values.view_as(shares)).sum(1).to(code.dtype)
 
 
 def _relate(source: Tensor, centres: Tensor, index: Tensor, unit: float) -> Tensor:

@@ -1,5 +1,6 @@
 """Batch norm over the real rows alone, fused with a leaky ReLU."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import torch
@@ -31,38 +32,36 @@ class Statistics(Protocol):
 def batch_norm(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> Tensor:
     """Normalise and activate `x` [R, C]. Rows outside `mask` [R] count for nothing and come out as zero."""
     require_shape(x, len(x if mask is None else mask), len(norm.weight))
-    if path_for(x) != "plain" and len(x):
+    if len(x) and (path_for(x) == "triton" or (path_for(x) == "numba" and mask is None)):
         return _Fused.apply(x.contiguous(), norm.weight, norm.bias, mask, norm, slope)
-    rows = x.float() if mask is None else x.float().where(mask[:, None], 0)
+    real = x.new_ones(len(x), 1, dtype=torch.bool) if mask is None else mask[:, None]
+    rows = x.float().where(real, 0)
+
+    def moments(count: Tensor) -> tuple[Tensor, Tensor]:
+        mean = rows.sum(0) / count
+        return mean, (rows - mean).square().where(real, 0).sum(0) / count
+
+    scale, shift = scale_and_shift(norm, x, mask, moments)
+    return functional.leaky_relu(rows * scale + shift, slope).to(x.dtype).where(real, 0)
+
+
+def scale_and_shift(
+    norm: Statistics, x: Tensor, mask: Tensor | None, moments: Callable[[Tensor], tuple[Tensor, Tensor]]
+) -> tuple[Tensor, Tensor]:
+    """The norm as a scale and a shift [C], for a table that has the rows of `x` and need not be made.
+
+    In training, `moments` gets the number of real rows and gives their mean and biased variance, which also
+    enter the running statistics.
+    """
     mean, variance = norm.running_mean, norm.running_var
     if norm.training:
-        count = count_rows(x, mask)
-        mean = rows.sum(0) / count
-        squares = (rows - mean).square()
-        variance = (squares if mask is None else squares.where(mask[:, None], 0)).sum(0) / count
-        mean, variance = track(norm, mean, variance, count)
-    scale, shift = affine(norm, mean, variance)
-    y = functional.leaky_relu(rows * scale + shift, slope).to(x.dtype)
-    return y if mask is None else y.where(mask[:, None], 0)
-
-
-def count_rows(x: Tensor, mask: Tensor | None) -> Tensor:
-    """The number of real rows, as a float32 scalar on the device."""
-    return x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
-
-
-def track(norm: Statistics, mean: Tensor, variance: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
-    """Add a batch to the running statistics, and return the mean and the variance to normalise with."""
-    flat = (variance <= FLAT) | (count < 2)
-    mean, variance = norm.running_mean.where(flat, mean), norm.running_var.where(flat, variance)
-    with torch.no_grad():
-        norm.running_mean.lerp_(mean, MOMENTUM)
-        norm.running_var.lerp_(variance.where(flat, variance * count / (count - 1)), MOMENTUM)
-    return mean, variance
-
-
-def affine(norm: Statistics, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
-    """The scale and shift [C] that normalise with these statistics."""
+        count = x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
+        own_mean, own_variance = moments(count)
+        flat = (own_variance <= FLAT) | (count < 2)
+        mean, variance = mean.where(flat, own_mean), variance.where(flat, own_variance)
+        with torch.no_grad():
+            norm.running_mean.lerp_(mean, MOMENTUM)
+            norm.running_var.lerp_(variance.where(flat, variance * count / (count - 1)), MOMENTUM)
     scale = norm.weight * (variance + EPSILON).rsqrt()
     return scale, norm.bias - mean * scale
 

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from pointrank.ops.clouds import Clouds
 
@@ -25,8 +26,8 @@ def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Ten
             key = place.where(real & (distance < radius**2), LAST)
         key = key.topk(min(k, source.width), largest=False).values
         found.append((key.int() + source.start[:, None, None]).where(key != LAST, -1))
-    rows = torch.nn.functional.pad(torch.cat(found, 1), (0, max(0, k - source.width)), value=-1)
-    return queries.pack(rows + 1) - 1
+    rows = functional.pad(torch.cat(found, 1), (0, max(0, k - source.width)), value=-1)
+    return queries.pack(rows, -1)
 
 
 def farthest_points(clouds: Clouds, n: int) -> Tensor:
@@ -40,16 +41,21 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
     return torch.cat(chosen, 1).int()
 
 
-def cell_sums(clouds: Clouds, keys: Tensor, capacity: int) -> tuple[Tensor, Tensor]:
-    place = torch.arange(clouds.width, device=keys.device)
-    real = place < clouds.count[:, None]
-    keys, order = clouds.unpack(keys).where(real, LAST).sort(dim=1, stable=True)
-    first = torch.empty_like(order).scatter_(1, order, order.gather(1, torch.searchsorted(keys, keys)))
-    opened = (real & (first == place)).cumsum(1)
-    cell = (opened.gather(1, first) - 1).clamp(max=capacity).where(real, capacity)
-    terms = torch.nn.functional.pad(clouds.unpack(clouds.xyz).double(), (0, 1), value=1)
-    sums = terms.new_zeros(len(terms), capacity + 1, 4).scatter_add_(1, cell[..., None].expand_as(terms), terms)
-    return sums[:, :capacity], opened[:, -1].clamp(max=capacity)
+def cell_means(clouds: Clouds, keys: Tensor, capacity: int) -> Clouds:
+    keys, order = keys.sort(stable=True)
+    owner = clouds.owner[order]
+    cell = functional.pad((keys[1:] != keys[:-1]) | (owner[1:] != owner[:-1]), (1, 0)).cumsum(0)
+    first = torch.empty_like(order).scatter_(0, order, order[torch.searchsorted(cell, cell)])
+    opened = functional.pad((first == clouds.numbers).cumsum(0), (1, 0))
+    before = opened[clouds.start]
+    cells = Clouds.empty((opened[clouds.start + clouds.count] - before).clamp(max=capacity), capacity, len(keys))
+    place = opened[first] - before[clouds.owner]
+    kept = (clouds.owner >= 0) & (place < capacity)
+    target = (cells.start[clouds.owner] + place).where(kept, clouds.numbers % len(cells.xyz))
+    terms = functional.pad(clouds.xyz.double(), (0, 1), value=1).where(kept[:, None], 0)
+    sums = terms.new_zeros(len(cells.xyz), 4).index_add_(0, target, terms)
+    cells.xyz.copy_(sums[:, :3] / sums[:, 3:].clamp(min=1))
+    return cells
 
 
 def gather(features: Tensor, index: Tensor) -> Tensor:
@@ -72,18 +78,21 @@ def kernel_point_sum(features: Tensor, index: Tensor, source: Tensor, queries: T
     return (influence.to(features.dtype) @ gather(features, index)).flatten(0, 1)
 
 
-def wave_mean(features: Tensor, index: Tensor, source: Tensor, queries: Tensor, waves: Tensor) -> Tensor:
+def pospool(features: Tensor, index: Tensor, source: Tensor, queries: Tensor, waves: Tensor) -> Tensor:
     offsets = gather(source, index) - queries[:, None]
     turns = sum((offsets[..., axis, None] * waves[axis] for axis in range(3)), waves[3])
     total = (gather(features, index) * torch.sin(2 * torch.pi * turns)).sum(1)
     return (total / (index >= 0).sum(1, keepdim=True).clamp(min=1)).to(features.dtype)
 
 
-def gated_peaks(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Clouds) -> tuple[Tensor, Tensor]:
+def rsconv_pool(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Clouds) -> tuple[Tensor, Tensor]:
     products = gates.float() * gather(values, rows)
-    place = torch.arange(edges.width, device=gates.device)
-    members = (edges.start[:, None] + place).where(place < edges.count[:, None], -1)
-    return gather_max(products * sign, members) * sign, torch.stack([products.sum(0), products.square().sum(0)])
+    peaks = gather_max(products * sign, edges.members) * sign
+    return peaks, torch.stack([products.sum(0), products.square().sum(0)])
+
+
+def linear_max(x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
+    return groups.unpack(x @ weight.T, -torch.inf).max(1).values.where(groups.count[:, None] > 0, 0)
 
 
 def _squared_distance(a: Tensor, b: Tensor) -> Tensor:

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor
 
 from pointrank.ops import plain
+from pointrank.ops.aggregate import gather_sum
 from pointrank.ops.backend import kernels, path_for, require_rows
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.linear import gather_sum
 from pointrank.ops.search import knn
 
-CHUNK = 64
-"""A whole cloud is reduced this many rows at a time, so that one cloud is work for many threads."""
+CHUNK = 128
+"""Clouds are cut into pieces of this many rows, which pad little and are work for many threads."""
 
 
 def gather(features: Tensor, index: Tensor) -> Tensor:
@@ -41,23 +41,40 @@ def interpolate(features: Tensor, source: Clouds, queries: Clouds, k: int = 3) -
 
 def cloud_max(features: Tensor, clouds: Clouds) -> Tensor:
     """[B, C]: each channel's maximum over each cloud."""
-    place = torch.arange(clouds.width + -clouds.width % CHUNK, dtype=torch.int32, device=features.device)
-    real = place < clouds.count[:, None]
-    chunks = gather_max(features, (clouds.start[:, None] + place).where(real, -1).view(-1, CHUNK))
-    return chunks.unflatten(0, (len(real), -1)).where(real[:, ::CHUNK, None], -torch.inf).max(1).values
+    chunks, chunks_of = clouds.derived(_chunks)
+    return gather_max(gather_max(features, chunks.members), chunks_of.members)
 
 
 def cloud_mean(features: Tensor, clouds: Clouds) -> Tensor:
     """[B, C]: each channel's mean over each cloud."""
-    padded = clouds.unpack(features if clouds.mask is None else features.where(clouds.mask[:, None], 0))
-    return (padded.sum(1, dtype=torch.float32) / clouds.count[:, None]).to(features.dtype)
+    sums = features.new_zeros(len(clouds.count) + 1, features.shape[1], dtype=torch.float32)
+    return (sums.index_add(0, clouds.owner + 1, features.float())[1:] / clouds.count[:, None]).to(features.dtype)
 
 
 def broadcast(vectors: Tensor, clouds: Clouds) -> Tensor:
-    """[P, C]: each cloud's row of `vectors` [B, C] at all its points."""
-    if clouds.mask is None:
-        return gather(vectors, clouds.owner)
-    return vectors[:, None].expand(-1, clouds.width, -1).flatten(0, 1)
+    """[R, C]: each cloud's row of `vectors` [B, C] at all its points."""
+    return gather(vectors, clouds.owner)
+
+
+def cloud_matmul(features: Tensor, matrices: Tensor, clouds: Clouds, bias: Tensor | None = None) -> Tensor:
+    """[R, O]: `features` [R, I] times their cloud's one of `matrices` [B, I, O], plus its row of `bias` [B, O]."""
+    if not clouds.full:
+        clouds, chunks_of = clouds.derived(_chunks)
+        owner = chunks_of.owner.clamp(min=0)
+        matrices, bias = matrices.float().index_select(0, owner), None if bias is None else bias.index_select(0, owner)
+    rows = clouds.unpack(features)
+    return clouds.pack(rows @ matrices if bias is None else bias[:, None].baddbmm(rows, matrices))
+
+
+def _chunks(clouds: Clouds) -> tuple[Clouds, Clouds]:
+    """The same rows as clouds of at most CHUNK; and a row for each of those, in the cloud that it is cut from."""
+    rows = len(clouds.xyz)
+    cut = Clouds.empty(
+        (clouds.count + (CHUNK - 1)) // CHUNK, -(-clouds.width // CHUNK), rows // CHUNK + len(clouds.count)
+    )
+    start = cut.masked(clouds.start[cut.owner] + cut.place * CHUNK, rows)
+    count = cut.masked((clouds.count[cut.owner] - cut.place * CHUNK).clamp(max=CHUNK))
+    return Clouds(clouds.xyz, start, count, CHUNK, clouds.mask), cut
 
 
 class _Maximum(torch.autograd.Function):

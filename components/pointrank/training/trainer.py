@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pointrank.batch import UNLABELLED, Batch
-from pointrank.models.capture import Replayer, Step
-from pointrank.models.parts import part_table, restrict_to_parts
-from pointrank.models.runtime import forward
+from pointrank.batch import UNLABELLED, Batch, PackedBatch
+from pointrank.models.capture import BatchFunction, Replayer, can_capture
+from pointrank.models.parts import EXCLUDED
+from pointrank.models.runtime import forward_with_penalty
 from pointrank.models.spec import ModelSpec
 
 MIN_STEPS_TO_CAPTURE = 10
@@ -78,23 +78,21 @@ class Trainer:
         self.device = torch.device(device)
         self.network, self.spec, self.smoothing = network.to(device), spec, smoothing
         self.class_weights = (torch.ones(spec.classes) if class_weights is None else class_weights).float().to(device)
-        parts = part_table(spec, self.device).float()
-        self.uniform = parts / parts.sum(1, keepdim=True)
         self.optimiser = AdamW(network, weight_decay, self.device)
-        capture = self.device.type == "cuda" and getattr(network, "capturable", False) and steps >= MIN_STEPS_TO_CAPTURE
+        capture = can_capture(network, self.device) and steps >= MIN_STEPS_TO_CAPTURE
         self.replayer = Replayer(self.device) if capture else None
 
-    def train(self, batch: Batch, rate: float) -> tuple[Tensor, Tensor]:
-        """Take one step at this learning rate. Returns the loss and the predicted classes [B, N], on the device."""
+    def train(self, batch: PackedBatch | Batch, rate: float) -> tuple[Tensor, Tensor]:
+        """Take one step at this learning rate. Returns the loss and the predicted classes [R], on the device."""
         self._set_mode(training=True)
         self.optimiser.rate.fill_(rate)
         return self._run(self._train, batch)
 
     @torch.no_grad()
-    def evaluate(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """The loss and the predicted classes [B, N], on the device."""
+    def evaluate(self, batch: PackedBatch | Batch) -> tuple[Tensor, Tensor]:
+        """The loss and the predicted classes [R], on the device."""
         self._set_mode(training=False)
-        return self._run(self._score, batch)
+        return self._run(self._evaluate, batch)
 
     def state(self) -> dict[str, Tensor]:
         """A copy of the network and the optimiser, on the CPU."""
@@ -112,29 +110,36 @@ class Trainer:
         if self.network.training != training:
             self.network.train(training)
 
-    def _run(self, step: Step, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _run(self, step: BatchFunction, batch: PackedBatch | Batch) -> tuple[Tensor, Tensor]:
         batch = batch.to(self.device)
+        if isinstance(batch, Batch):
+            loss, predicted = self._run(step, packed := batch.packed())
+            return loss, packed.clouds().unpack(predicted)
         loss, predicted = self.replayer(step, batch) if self.replayer else step(batch)
         return loss, predicted
 
-    def _train(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        loss, predicted = self._score(batch)
-        loss = loss + getattr(self.network, "penalty", 0)
+    def _train(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
+        logits, penalty = forward_with_penalty(self.network, batch, self.spec)
+        loss = self._loss(logits, batch.labels)
+        loss = loss if penalty is None else loss + penalty
         try:
             loss.backward()
             self.optimiser.step()
         finally:  # also after a failed capture, whose gradients were never computed
             self.optimiser.drop_gradients()
-        return loss.detach(), predicted
+        return loss.detach(), logits.detach().max(1).indices
 
-    def _score(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _evaluate(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
+        logits, _ = forward_with_penalty(self.network, batch, self.spec)
+        return self._loss(logits, batch.labels), logits.max(1).indices
+
+    def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         """Cross-entropy, as a weighted mean over labelled points, smoothed over the classes that a cloud may have."""
-        logits = restrict_to_parts(forward(self.network, batch), batch.category, self.spec)
-        labels, labelled = batch.labels.clamp(min=0), batch.labels != UNLABELLED
-        log_p = logits.where(labelled[..., None], 0).log_softmax(-1)  # a network may return anything at padding
-        likelihood = log_p.gather(2, labels[..., None])
+        labels, labelled = labels.clamp(min=0), labels != UNLABELLED
+        log_p = logits.where(labelled[:, None], 0).log_softmax(1)
+        likelihood = log_p.gather(1, labels[:, None])[:, 0]
         if self.smoothing:
-            likelihood = likelihood.lerp(log_p @ self.uniform[batch.category, :, None], self.smoothing)
+            allowed = logits != EXCLUDED
+            likelihood = likelihood.lerp((log_p * allowed).sum(1) / allowed.sum(1), self.smoothing)
         weights = self.class_weights[labels] * labelled
-        loss = -(likelihood[..., 0] * weights).sum() / weights.sum().clamp(min=1e-12)
-        return loss, logits.detach().max(-1).indices
+        return -(likelihood * weights).sum() / weights.sum().clamp(min=1e-12)

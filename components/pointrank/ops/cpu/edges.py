@@ -10,9 +10,9 @@ from numba import prange
 from numpy import ndarray as Array
 from torch import Tensor
 
+from pointrank.ops.cpu.gemm import DEPTH, multiply, new_panels
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, intrinsic, load, maximum, rint, splat, store
-from pointrank.ops.cpu.product import DEPTH, multiply, new_panels
+from pointrank.ops.cpu.simd import LANES, intrinsic, load, maximum, rint, splat, store
 from pointrank.ops.edges import Edges
 
 CENTRES = 12

@@ -6,7 +6,7 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, share
-from pointrank.ops.cpu.lanes import LANES, load, store, where
+from pointrank.ops.cpu.simd import LANES, load, store, where
 
 
 def gather_max(features: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:

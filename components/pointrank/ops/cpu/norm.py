@@ -7,7 +7,7 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, load, maximum, splat, store, where
+from pointrank.ops.cpu.simd import LANES, load, maximum, splat, store, where
 from pointrank.ops.norm import EPSILON, FLAT, MOMENTUM, Statistics
 
 PARTS = 32

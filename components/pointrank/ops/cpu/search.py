@@ -10,7 +10,7 @@ from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, count_bits, load, maximum, minimum, splat, store, trailing_zeros, where
+from pointrank.ops.cpu.simd import LANES, count_bits, load, maximum, minimum, splat, store, trailing_zeros, where
 from pointrank.ops.cpu.tree import Tree, build_tree, node
 
 ROWS = 3 * LANES

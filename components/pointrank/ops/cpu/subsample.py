@@ -8,7 +8,7 @@ from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel
-from pointrank.ops.cpu.lanes import LANES, largest, load, maximum, minimum, splat, store, trailing_zeros
+from pointrank.ops.cpu.simd import LANES, largest, load, maximum, minimum, splat, store, trailing_zeros
 
 
 def farthest_points(clouds: Clouds, n: int) -> Tensor:
@@ -17,12 +17,12 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
     return places
 
 
-def cell_sums(clouds: Clouds, keys: Tensor, capacity: int) -> tuple[Tensor, Tensor]:
+def cell_means(clouds: Clouds, keys: Tensor, capacity: int) -> Clouds:
     batch, slots = len(clouds.count), 2 << clouds.width.bit_length()
     tables = torch.full((batch, slots, 2), -1, dtype=torch.int64)
     sums, cells = torch.zeros(batch, capacity, 4, dtype=torch.float64), torch.zeros(batch, dtype=torch.int32)
     _sum_cells(clouds.xyz, clouds.start, clouds.count, keys, tables, sums, cells)
-    return sums, cells
+    return Clouds.from_padded(sums[..., :3] / sums[..., 3:], cells)
 
 
 @kernel

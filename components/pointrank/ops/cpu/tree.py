@@ -11,7 +11,7 @@ from numba import prange
 from numpy import ndarray as Array
 
 from pointrank.ops.cpu.jit import kernel, serial
-from pointrank.ops.cpu.lanes import LANES
+from pointrank.ops.cpu.simd import LANES
 
 ROW = 0xFFFFFFFF
 """The half of a sort key that holds the row; the other holds a coordinate. So no two keys are equal."""

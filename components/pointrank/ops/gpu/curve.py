@@ -11,36 +11,65 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
+from pointrank.ops.gpu.launch import launch
+from pointrank.ops.gpu.tiles import load_xyz
 
 RUN = 32
 """Points in the shortest run, and short runs in a long one."""
-FAR = 1e18
-"""Bounds the box of a run without points: nothing reaches it, and its squared distance is still finite."""
+CELLS = tl.constexpr(32767)
+"""The last cell of the curve along each axis. Three times its 15 bits leave a key room for the cloud."""
 
 
 class Curve(NamedTuple):
-    places: Tensor
-    """int32 [B, W]: each point's place in its cloud, in the curve's order; then -1, up to whole long runs."""
+    """Each cloud keeps its range of rows. Runs count from row 0, so one may end a cloud and begin the next."""
+
+    keys: Tensor
+    """int64 [R], ascending."""
+    rows: Tensor
+    """int64 [R]: the row of each point in the curve's order."""
     xyz: Tensor
-    """float32 [B, W, 3], in that order."""
+    """float32 [R and up to a whole long run, 3], in that order."""
+    lowest: Tensor
+    highest: Tensor
+    """The least and the greatest coordinate."""
 
     def boxes(self, run: int) -> Tensor:
-        """float32 [B, W / run, 6]: the lower and upper corner of each run."""
-        corners = torch.cat([self.xyz, -self.xyz], 2).where(self.places[..., None] >= 0, FAR)
-        lower, upper = corners.unflatten(1, (-1, run)).amin(2).chunk(2, 2)
-        return torch.cat([lower, -upper], 2)
+        """float32 [runs, 6]: the lower and upper corner of each run."""
+        return torch.cat(self.xyz.unflatten(0, (-1, run)).aminmax(dim=1), 1)
 
 
 def build_curve(clouds: Clouds) -> Curve:
-    xyz = torch.nn.functional.pad(clouds.unpack(clouds.xyz), (0, 0, 0, -clouds.width % RUN**2))
-    real = torch.arange(xyz.shape[1], device=xyz.device) < clouds.count[:, None]
-    shifted = xyz - xyz.where(real[..., None], FAR).amin(1, keepdim=True)
-    shifted = shifted.where(real[..., None], 0)
-    cell = (shifted * (1023 / shifted.amax((1, 2), keepdim=True).clamp(min=1e-20))).int()
-    for shift, keep in (16, 0x030000FF), (8, 0x0300F00F), (4, 0x030C30C3), (2, 0x09249249):
-        cell = (cell | cell << shift) & keep
-    order = (cell[..., 0] | cell[..., 1] << 1 | cell[..., 2] << 2).where(real, 1 << 30).argsort(1)
-    return Curve(order.int().where(real, -1), xyz.gather(1, order[..., None].expand_as(xyz)))
+    size, span = len(clouds.xyz), clouds.xyz.aminmax()
+    keys = clouds.xyz.new_empty(size, dtype=torch.int64)
+    launch(_keys, (triton.cdiv(size, 512),), keys, size, clouds.xyz, clouds.owner, *span, BLOCK=512)
+    keys, rows = keys.sort()
+    return Curve(keys, rows, torch.nn.functional.pad(clouds.xyz[rows], (0, 0, 0, -size % RUN**2)), *span)
+
+
+@triton.jit(do_not_specialize=["size"])
+def _keys(keys, size, xyz, owners, lowest, highest, BLOCK: tl.constexpr):
+    row = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    x, y, z = load_xyz(xyz, row, row < size)
+    tl.store(keys + row, curve_key(tl.load(owners + row, row < size, other=0), x, y, z, lowest, highest), row < size)
+
+
+@triton.jit
+def curve_key(cloud, x, y, z, lowest, highest):
+    """Orders by cloud, with -1 last, and then along the curve."""
+    low = tl.load(lowest)
+    scale = CELLS / tl.maximum(tl.load(highest) - low, 1e-20)
+    code = _spread((x - low) * scale) | _spread((y - low) * scale) << 1 | _spread((z - low) * scale) << 2
+    return (cloud.to(tl.int64) & 0x3FFFF) << 45 | code
+
+
+@triton.jit
+def _spread(cell):
+    """Two zeros between each bit and the next."""
+    bits = tl.minimum(tl.maximum(cell, 0), CELLS).to(tl.int64) & CELLS
+    bits = (bits | bits << 16) & 0x0000FF0000FF
+    bits = (bits | bits << 8) & 0x00F00F00F00F
+    bits = (bits | bits << 4) & 0x0C30C30C30C3
+    return (bits | bits << 2) & 0x249249249249
 
 
 @triton.jit

@@ -9,12 +9,16 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.gpu.curve import RUN, box_gap, build_curve, key_distance, rank_key
+from pointrank.ops.gpu.curve import RUN, box_gap, build_curve, curve_key, key_distance, rank_key
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import load_xyz
 
 SMALL = 4096
-"""The widest cloud that is scanned whole for nearest points; a ball, which stops early, scans four times that."""
+"""The widest cloud that is scanned whole for up to four neighbours. A ball stops early, and scans four times that."""
+ROWS = 16
+"""Queries that are searched for together."""
+FAR = tl.constexpr(3e38)
+"""The gap to a box that is not to be visited."""
 EMPTY = tl.constexpr(0x7F000000 << 32)
 """Keys from here on stand for no point. Read as a distance, it is larger than any other."""
 USED = tl.constexpr(0x7FFFFFFF << 32)
@@ -23,23 +27,21 @@ USED = tl.constexpr(0x7FFFFFFF << 32)
 def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
     found = torch.full((len(queries.xyz), k), -1, dtype=torch.int32, device=queries.xyz.device)
     batch, block = len(source.count), max(triton.next_power_of_2(source.width), 256)
-    shared = found, k, source.start, source.count, queries.start, queries.count
-    if radius is None and source.width <= SMALL:
+    shared = found, k, batch, source.start, source.count, queries.start, queries.count
+    grid, limit = (len(found) // ROWS + batch,), float(radius or 0) ** 2
+    if radius is None and source.width * max(k, 4) <= 4 * SMALL:
         rows = max(2048 // block, 1)
-        grid = triton.cdiv(queries.width, rows), batch
-        launch(_scan_nearest, grid, *shared, source.xyz, queries.xyz, ROWS=rows, BLOCK=block)
+        launch(_scan_nearest, (len(found) // rows + batch,), *shared, source.xyz, queries.xyz, ROWS=rows, BLOCK=block)
     elif radius is not None and source.width <= 4 * SMALL:
-        grid = triton.cdiv(queries.width, 16), batch
-        launch(_scan_ball, grid, *shared, source.xyz, queries.xyz, float(radius**2), ROWS=16, BLOCK=128)
+        launch(_scan_ball, grid, *shared, source.xyz, queries.xyz, limit, ROWS=ROWS, BLOCK=128)
     else:
-        curve, groups = source.derived(build_curve), queries.derived(build_curve)
+        groups = queries.derived(build_curve)
         launch(
             _walk_runs,
-            (triton.cdiv(queries.width, 16), batch),
-            *(*shared, *curve, *source.derived(_boxes), curve.places.shape[1], *groups, groups.places.shape[1]),
-            float(radius or 0) ** 2,
+            grid,
+            *(*shared, *source.derived(build_curve), *source.derived(_boxes), groups.rows, groups.xyz, limit),
             BALL=radius is not None,
-            ROWS=16,
+            ROWS=ROWS,
             RUN=RUN,
             SLOTS=triton.next_power_of_2(k),
             num_warps=1,
@@ -61,31 +63,52 @@ def _distances(xyz, row, real, x, y, z):
 
 
 @triton.jit
-def _write_ranked(found, k, query, active, keys, start):
-    for rank in range(k):
-        least = tl.min(keys, 1)
-        tl.store(found + query.to(tl.int64) * k + rank, start + least.to(tl.int32), active & (least < EMPTY))
-        keys = tl.where(keys == least[:, None], USED, keys)
+def _own_queries(batch, starts, counts, ROWS: tl.constexpr):
+    """This program's cloud, its first query, and how many are left of the cloud from there on; maybe none.
 
-
-@triton.jit(do_not_specialize=["k"])
-def _scan_nearest(
-    found, k, starts, counts, query_starts, query_counts, xyz, query_xyz, ROWS: tl.constexpr, BLOCK: tl.constexpr
-):
-    cloud, member, place = tl.program_id(1), tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.arange(0, BLOCK)
-    query, active = tl.load(query_starts + cloud) + member, member < tl.load(query_counts + cloud)
-    start, real = tl.load(starts + cloud), place < tl.load(counts + cloud)
-    x, y, z = load_xyz(query_xyz, query, active)
-    keys = rank_key(_distances(xyz, start + place, real, x, y, z), place[None, :])
-    _write_ranked(found, k, query, active, tl.where(real[None, :], keys, USED), start)
+    Cloud b's programs begin at `starts[b] // ROWS + b`, which leaves each cloud enough of them.
+    """
+    program = tl.program_id(0)
+    low = program * 0
+    high = low + batch
+    while high - low > 1:
+        middle = (low + high) // 2
+        before = tl.load(starts + middle) // ROWS + middle <= program
+        low, high = tl.where(before, middle, low), tl.where(before, high, middle)
+    start = tl.load(starts + low)
+    place = (program - start // ROWS - low) * ROWS
+    return low, start + place, tl.load(counts + low) - place
 
 
 @triton.jit
-def _scan_ball(
-    found, k, starts, counts, query_starts, query_counts, xyz, query_xyz, limit, ROWS: tl.constexpr, BLOCK: tl.constexpr
+def _write_ranked(found, k, query, active, keys):
+    for rank in range(k):
+        least = tl.min(keys, 1)
+        tl.store(found + query.to(tl.int64) * k + rank, least.to(tl.int32), active & (least < EMPTY))
+        keys = tl.where(keys == least[:, None], USED, keys)
+
+
+@triton.jit(do_not_specialize=["k", "batch"])
+def _scan_nearest(
+    found, k, batch, starts, counts, query_starts, query_counts, xyz, query_xyz, ROWS: tl.constexpr, BLOCK: tl.constexpr
 ):
-    cloud, member = tl.program_id(1), tl.program_id(0) * ROWS + tl.arange(0, ROWS)
-    query, active = tl.load(query_starts + cloud) + member, member < tl.load(query_counts + cloud)
+    cloud, leader, left = _own_queries(batch, query_starts, query_counts, ROWS)
+    if left <= 0:
+        return
+    query, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
+    row, real = tl.load(starts + cloud) + tl.arange(0, BLOCK), tl.arange(0, BLOCK) < tl.load(counts + cloud)
+    x, y, z = load_xyz(query_xyz, query, active)
+    keys = rank_key(_distances(xyz, row, real, x, y, z), row[None, :])
+    _write_ranked(found, k, query, active, tl.where(real[None, :], keys, USED))
+
+
+@triton.jit(do_not_specialize=["batch"])
+def _scan_ball(
+    found, k, batch, starts, counts, query_starts, query_counts, xyz, query_xyz, limit,
+    ROWS: tl.constexpr, BLOCK: tl.constexpr,
+):  # fmt: skip
+    cloud, leader, left = _own_queries(batch, query_starts, query_counts, ROWS)
+    query, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
     x, y, z = load_xyz(query_xyz, query, active)
     first = tl.load(starts + cloud)
     end = first + tl.load(counts + cloud)
@@ -100,17 +123,27 @@ def _scan_ball(
 
 
 @triton.jit
-def _home_run(boxes, runs, x, y, z, BLOCK: tl.constexpr):
-    """The run whose box has its corners nearest to a point: a good place to start."""
-    best = tl.full((BLOCK,), USED, tl.int64)
-    for first in range(0, runs, BLOCK):
-        run = first + tl.arange(0, BLOCK)
-        low_x, low_y, low_z = load_xyz(boxes, 2 * run, run < runs)
-        top_x, top_y, top_z = load_xyz(boxes, 2 * run + 1, run < runs)
-        spread = tl.abs(low_x - x) + tl.abs(low_y - y) + tl.abs(low_z - z)
-        spread += tl.abs(top_x - x) + tl.abs(top_y - y) + tl.abs(top_z - z)
-        best = tl.where(run < runs, tl.minimum(best, rank_key(spread, run)), best)
-    return tl.min(best, 0).to(tl.int32)
+def _bisect(keys, low, high, key, RUN: tl.constexpr):
+    """About where `key` would stand among `keys[low:high]`."""
+    while high - low > RUN:
+        middle = (low + high) // 2
+        before = tl.load(keys + middle) <= key
+        low, high = tl.where(before, middle, low), tl.where(before, high, middle)
+    return low
+
+
+@triton.jit
+def _gaps(boxes, run, real, x, y, z):
+    """Squared, queries x boxes."""
+    return tl.where(real[None, :], box_gap(boxes + 6 * run[None, :], x[:, None], y[:, None], z[:, None]), FAR)
+
+
+@triton.jit
+def _nearest_box(gaps, reach, RUN: tl.constexpr):
+    """The first of the nearest boxes that some query reaches, or RUN; and the gaps without it."""
+    gap, box = tl.min(tl.where(gaps <= reach[:, None], gaps, FAR), 0), tl.arange(0, RUN)
+    nearest = tl.min(tl.where((gap == tl.min(gap, 0)) & (gap < FAR), box, RUN), 0)
+    return nearest, tl.where(box[None, :] == nearest, FAR, gaps)
 
 
 @triton.jit
@@ -130,60 +163,52 @@ def _keep_least(kept, keys):
     return kept, worst
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["batch"])
 def _walk_runs(
-    found,
-    k,
-    starts,
-    counts,
-    query_starts,
-    query_counts,
-    places,
-    xyz,
-    short_boxes,
-    long_boxes,
-    width,
-    query_places,
-    query_xyz,
-    query_width,
-    limit,
-    BALL: tl.constexpr,
-    ROWS: tl.constexpr,
-    RUN: tl.constexpr,
-    SLOTS: tl.constexpr,
-):
-    """Queries that are neighbours on their own curve keep the k least keys: distances, or for a ball, places."""
-    cloud = tl.program_id(1)
-    if tl.program_id(0) * ROWS >= tl.load(query_counts + cloud):
-        return
-    leader = cloud * query_width + tl.program_id(0) * ROWS
-    member = tl.load(query_places + leader + tl.arange(0, ROWS))
-    x, y, z = load_xyz(query_xyz, leader + tl.arange(0, ROWS), member >= 0)
-    short_boxes += cloud * (width // RUN) * 6
-    long_boxes += cloud * (width // RUN // RUN) * 6
-    runs = tl.cdiv(tl.load(counts + cloud), RUN)
-    lead = query_xyz + 3 * leader
-    home = _home_run(short_boxes, runs, tl.load(lead), tl.load(lead + 1), tl.load(lead + 2), 4 * RUN)
+    found, k, batch, starts, counts, query_starts, query_counts,
+    curve_keys, rows, xyz, lowest, highest, short_boxes, long_boxes, query_rows, query_xyz, limit,
+    BALL: tl.constexpr, ROWS: tl.constexpr, RUN: tl.constexpr, SLOTS: tl.constexpr,
+):  # fmt: skip
+    """Queries that are neighbours on their own curve keep the k least keys: distances, or for a ball, rows.
 
-    slot = tl.arange(0, SLOTS)[None, :] + tl.zeros((ROWS, 1), tl.int64)
+    Long runs are taken RUN at a time, outward from the queries' own. Among those, and within each, nearest go first.
+    """
+    cloud, leader, left = _own_queries(batch, query_starts, query_counts, ROWS)
+    start = tl.load(starts + cloud)
+    end = start + tl.load(counts + cloud)
+    if (left <= 0) | (end == start):
+        return
+    member, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
+    x, y, z = load_xyz(query_xyz, member, active)
+    lead = query_xyz + 3 * leader
+    lead_key = curve_key(cloud, tl.load(lead), tl.load(lead + 1), tl.load(lead + 2), lowest, highest)
+    first_long = start // (RUN * RUN)
+    longs = (end - 1) // (RUN * RUN) + 1 - first_long
+    home = _bisect(curve_keys, start, end, lead_key, RUN) // (RUN * RUN) - first_long
+
+    step, slot = tl.arange(0, RUN), tl.arange(0, SLOTS)[None, :] + tl.zeros((ROWS, 1), tl.int64)
     kept = tl.where(slot < k, slot + EMPTY, -1)
-    reach = tl.where(member >= 0, limit if BALL else 1e35, -1.0)
-    for long_step in range(tl.cdiv(runs, RUN)):
-        long_run = _outward(home // RUN, long_step, tl.cdiv(runs, RUN))
-        if tl.max(reach - box_gap(long_boxes + 6 * long_run, x, y, z), 0) >= 0:
-            for step in range(RUN):
-                run = long_run * RUN + _outward(home % RUN, step, RUN)
-                if tl.max(reach - box_gap(short_boxes + 6 * run, x, y, z), 0) >= 0:
-                    point = cloud * width + run * RUN + tl.arange(0, RUN)
-                    place = tl.load(places + point)
-                    distance = _distances(xyz, point, place >= 0, x, y, z)
-                    real = (member >= 0)[:, None] & (place >= 0)[None, :]
-                    if BALL:
-                        keys = tl.where(real & (distance < limit), place[None, :].to(tl.int64), USED)
-                    else:
-                        keys = tl.where(real, rank_key(distance, place[None, :]), USED)
-                    kept, worst = _keep_least(kept, keys)
-                    if not BALL:
-                        reach = tl.minimum(reach, key_distance(worst))
-    query = tl.load(query_starts + cloud) + member
-    _write_ranked(found, k, query, member >= 0, tl.where(slot < k, kept, USED), tl.load(starts + cloud))
+    reach = tl.where(active, limit if BALL else 1e35, -1.0)
+    for block in range(0, longs, RUN):
+        long_runs = first_long + _outward(home, tl.minimum(block + step, longs - 1), longs)
+        long_step, long_gaps = _nearest_box(_gaps(long_boxes, long_runs, block + step < longs, x, y, z), reach, RUN)
+        while long_step < RUN:
+            first_run = (first_long + _outward(home, block + long_step, longs)) * RUN
+            runs = first_run + step
+            own = (runs >= start // RUN) & (runs * RUN < end)
+            short_step, gaps = _nearest_box(_gaps(short_boxes, runs, own, x, y, z), reach, RUN)
+            while short_step < RUN:
+                point = (first_run + short_step) * RUN + step
+                inside = (point >= start) & (point < end)
+                row, distance = tl.load(rows + point, inside, other=0), _distances(xyz, point, inside, x, y, z)
+                real = active[:, None] & inside[None, :]
+                if BALL:
+                    keys = tl.where(real & (distance < limit), row[None, :], USED)
+                else:
+                    keys = tl.where(real, rank_key(distance, row[None, :]), USED)
+                kept, worst = _keep_least(kept, keys)
+                if not BALL:
+                    reach = tl.minimum(reach, key_distance(worst))
+                short_step, gaps = _nearest_box(gaps, reach, RUN)
+            long_step, long_gaps = _nearest_box(long_gaps, reach, RUN)
+    _write_ranked(found, k, tl.load(query_rows + member, active, other=0), active, tl.where(slot < k, kept, USED))

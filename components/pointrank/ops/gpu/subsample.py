@@ -12,9 +12,9 @@ from pointrank.ops.clouds import Clouds
 from pointrank.ops.gpu.curve import box_gap, build_curve, key_distance, rank_key
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import load_xyz
-from pointrank.ops.plain import cell_sums
+from pointrank.ops.plain import cell_means
 
-__all__ = ["cell_sums", "farthest_points"]
+__all__ = ["cell_means", "farthest_points"]
 
 SMALL = 8192
 RUN = 256
@@ -30,9 +30,8 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
         launch(_in_registers, (batch,), *shared, BLOCK=block, num_warps=min(max(block // 256, 1), 16))
     else:
         curve = clouds.derived(build_curve)
-        gaps, runs = torch.where(curve.places >= 0, 1e35, -1.0), curve.places.shape[1] // RUN
-        arguments = *shared, *curve, curve.boxes(RUN), gaps, runs
-        launch(_by_runs, (batch,), *arguments, RUN=RUN, RUNS=triton.next_power_of_2(runs))
+        arguments = *shared, curve.rows, curve.xyz, curve.boxes(RUN), clouds.xyz.new_full(curve.rows.shape, 1e35)
+        launch(_by_runs, (batch,), *arguments, RUN=RUN, RUNS=triton.next_power_of_2(clouds.width // RUN + 2))
     return chosen
 
 
@@ -51,24 +50,27 @@ def _in_registers(chosen, n, xyz, starts, counts, BLOCK: tl.constexpr):
 
 
 @triton.jit
-def _by_runs(chosen, n, xyz, starts, counts, places, curve, boxes, gaps, runs, RUN: tl.constexpr, RUNS: tl.constexpr):
+def _by_runs(chosen, n, xyz, starts, counts, rows, curve, boxes, gaps, RUN: tl.constexpr, RUNS: tl.constexpr):
     """Each run's best key is kept. A new point changes only the runs that it is nearer to than their widest gap."""
     cloud, run = tl.program_id(0), tl.arange(0, RUNS)
-    xyz += 3 * tl.load(starts + cloud)
-    count = tl.load(counts + cloud)
-    box = boxes + 6 * (cloud * runs + tl.minimum(run, runs - 1))
-    best, last = rank_key(tl.where(run * RUN < count, 1e35, -1.0), run), 0
+    start, count = tl.load(starts + cloud), tl.load(counts + cloud)
+    xyz += 3 * start
+    own = (start // RUN + run) * RUN < start + count
+    box = boxes + 6 * (start // RUN + tl.where(own, run, 0))
+    best, last = rank_key(tl.where(own, 1e35, -1.0), run), 0
     for taken in range(1, tl.minimum(count, n)):
         x, y, z = tl.load(xyz + 3 * last), tl.load(xyz + 3 * last + 1), tl.load(xyz + 3 * last + 2)
         waiting = tl.where(box_gap(box, x, y, z) <= key_distance(best), run, RUNS)
         current = tl.min(waiting, 0)
         while current < RUNS:
-            point = (cloud * runs + current) * RUN + tl.arange(0, RUN)
-            place = tl.load(places + point)
-            dx, dy, dz = load_xyz(curve, point, place >= 0)
+            point = (start // RUN + current) * RUN + tl.arange(0, RUN)
+            inside = (point >= start) & (point < start + count)
+            place = tl.load(rows + point, inside, other=0).to(tl.int32) - start
+            dx, dy, dz = load_xyz(curve, point, inside)
             dx, dy, dz = dx - x, dy - y, dz - z
-            gap = tl.where(place == last, -1.0, tl.minimum(tl.load(gaps + point), dx * dx + dy * dy + dz * dz))
-            tl.store(gaps + point, gap)
+            gap = tl.minimum(tl.load(gaps + point, inside, other=-1.0), dx * dx + dy * dy + dz * dz)
+            gap = tl.where(place == last, -1.0, gap)
+            tl.store(gaps + point, gap, inside)
             best = tl.where(run == current, tl.max(rank_key(gap, tl.maximum(place, 0) ^ FLIP), 0), best)
             waiting = tl.where(run == current, RUNS, waiting)
             current = tl.min(waiting, 0)

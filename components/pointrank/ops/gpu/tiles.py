@@ -5,6 +5,7 @@
 
 from typing import Any
 
+import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -13,6 +14,11 @@ from pointrank.ops.gpu.launch import launch
 
 TILE = 1024
 """Elements in a tile: eight for each thread of four warps."""
+
+
+def dot_precision(x: Tensor) -> str:
+    """float32 stays exact; anything narrower may use the tensor cores."""
+    return "ieee" if x.dtype == torch.float32 else "tf32"
 
 
 def tile_shape(channels: int) -> tuple[int, int]:

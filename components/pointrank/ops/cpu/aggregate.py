@@ -13,7 +13,7 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, load, rint, splat, sqrt, store, trailing_zeros
+from pointrank.ops.cpu.simd import LANES, load, rint, splat, sqrt, store, trailing_zeros
 from pointrank.ops.plain import SINE
 
 
@@ -28,8 +28,8 @@ def kernel_point_sum(
     _kernel_point_sum(given, out, transposed, scratch, index, source, queries, points.T.contiguous())
 
 
-def wave_mean(given: Tensor, out: Tensor, transposed: bool, *geometry: Tensor) -> None:
-    _wave_mean(given, out, transposed, torch.get_num_threads(), *geometry)
+def pospool(given: Tensor, out: Tensor, transposed: bool, *geometry: Tensor) -> None:
+    _pospool(given, out, transposed, torch.get_num_threads(), *geometry)
 
 
 @serial
@@ -101,7 +101,7 @@ def _kernel_point_sum(
 
 
 @kernel
-def _wave_mean(
+def _pospool(
     given: Array, out: Array, transposed: bool, parts: int, index: Array, source: Array, queries: Array, waves: Array
 ) -> None:
     for part in prange(parts):

@@ -31,12 +31,12 @@ def kernel_point_sum(
     return sums.view(len(index), -1)
 
 
-def wave_mean(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, waves: Tensor, unit: float) -> Tensor:
+def pospool(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, waves: Tensor, unit: float) -> Tensor:
     """[Q, C]: the mean over the neighbours in `index` [Q, K] of each channel times a sine wave of the offset.
 
     `waves` [4, C] holds a channel's turns per `unit` of length along x, y and z, and its phase in turns.
     """
-    return _apply(plain.wave_mean, features, len(index), index, source.xyz / unit, queries.xyz / unit, waves)
+    return _apply(plain.pospool, features, len(index), index, source.xyz / unit, queries.xyz / unit, waves)
 
 
 def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, *geometry: Tensor) -> Tensor:
@@ -45,7 +45,7 @@ def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index:
     fixed = index.int().contiguous(), *(tensor.detach().float().contiguous() for tensor in geometry)
     if path_for(features) == "plain":
         return reference(features, *fixed)
-    run = getattr(kernels(features, "linear"), reference.__name__)
+    run = getattr(kernels(features, "aggregate"), reference.__name__)
     working = features.float() if path_for(features) == "numba" else features
     return _Linear.apply(working, run, rows, *fixed).to(features.dtype)
 

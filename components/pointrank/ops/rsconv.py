@@ -10,23 +10,23 @@ from pointrank.ops.backend import kernels, path_for
 from pointrank.ops.clouds import Clouds
 
 
-def gated_peaks(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Clouds) -> tuple[Tensor, Tensor]:
+def rsconv_pool(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Clouds) -> tuple[Tensor, Tensor]:
     """Reduce the products of `gates` [E, C] with the `rows` [E] of `values` [P, C]; padding has row -1.
 
     Returns their peak [Q, C] in each cloud of `edges`, the largest where `sign` [C] is 1 and the smallest where it is
     -1; and the sum of all products and of their squares [2, C]. That is all that a batch norm and a maximum need.
     """
     if path_for(gates) == "plain":
-        return plain.gated_peaks(gates, values, rows, sign, edges)
+        return plain.rsconv_pool(gates, values, rows, sign, edges)
     if path_for(gates) == "numba":
         gates, values = gates.float(), values.float()
-    return _GatedPeaks.apply(gates.contiguous(), values.contiguous(), rows, sign, edges)
+    return _RSConvPool.apply(gates.contiguous(), values.contiguous(), rows, sign, edges)
 
 
-class _GatedPeaks(torch.autograd.Function):
+class _RSConvPool(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges: Clouds) -> Any:
-        ctx.kernels, ctx.edges = kernels(gates, "gating"), edges
+        ctx.kernels, ctx.edges = kernels(gates, "rsconv"), edges
         peaks, winners, sums = ctx.kernels.forward(gates, values, rows, sign, edges)
         ctx.save_for_backward(gates, values, rows, winners)
         return peaks, sums.sum(0)

@@ -14,8 +14,9 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.compiled import njit
+from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import OPTIONS, kernel, serial, share
-from pointrank.ops.cpu.lanes import LANES, LanesType, intrinsic, load, maximum, splat, store, where
+from pointrank.ops.cpu.simd import LANES, VectorType, intrinsic, load, maximum, splat, store, where
 
 TILE = 6
 PAIRED = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
@@ -30,7 +31,7 @@ WIDE = 128
 """Without AVX-512, BLAS is the better choice where no side of a product is shorter than this."""
 
 
-def product(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
+def gemm(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
     """`a` [M, K] times `b` [K, N], plus `bias` [N], through a leaky ReLU. `a` may be a transposed view."""
     (m, k), n = a.shape, b.shape[1]
     if not m * k * n or (not PAIRED and min(m, k, n) >= WIDE):
@@ -40,7 +41,7 @@ def product(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0
     splits = max(1, min(SPLITS // blocks, k // (4 * DEPTH))) if bias is None and slope == 1 else 1
     out = torch.empty(splits * m, n)
     start = torch.zeros(1, n) if bias is None else bias.contiguous()[None]
-    _product(flat.view(-1), row_step, depth_step, b.contiguous(), start, float(slope), splits, new_panels(DEPTH), out)
+    _gemm(flat.view(-1), row_step, depth_step, b.contiguous(), start, float(slope), splits, new_panels(DEPTH), out)
     return out if splits == 1 else out.view(splits, m, n).sum(0)
 
 
@@ -78,9 +79,9 @@ def _vector(_: Any, array: Any, offset: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        return builder.load(builder.bitcast(address, context.get_value_type(LanesType()).as_pointer()), align=4)
+        return builder.load(builder.bitcast(address, context.get_value_type(VectorType()).as_pointer()), align=4)
 
-    return LanesType()(array, numba.int64), lower
+    return VectorType()(array, numba.int64), lower
 
 
 @serial
@@ -162,7 +163,7 @@ def multiply(
 
 
 @kernel
-def _product(
+def _gemm(
     a: Array,
     row_step: int,
     depth_step: int,
@@ -193,28 +194,20 @@ def _product(
             )
 
 
-def product_max(x: Tensor, b: Tensor, start: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
-    """Each column's maximum of `x` `b` over each group of rows, and the place in the group that reaches it."""
-    best, place = torch.empty(2, len(start), b.shape[1])
-    _product_max(
-        x.view(-1),
-        b.contiguous(),
-        start,
-        count,
-        max(1, ROWS * len(start) // max(1, len(x))),
-        new_panels(len(b)),
-        best,
-        place,
-    )
+def gemm_max(x: Tensor, weight: Tensor, groups: Clouds) -> tuple[Tensor, Tensor]:
+    """Each column's maximum of `x` times `weight`.T over each group, and the place in the group that reaches it."""
+    best, place = torch.empty(2, len(groups.start), len(weight))
+    together, panels = max(1, ROWS * len(best) // max(1, len(x))), new_panels(x.shape[1])
+    _gemm_max(x.view(-1), weight.T.contiguous(), groups.start, groups.count, together, panels, best, place)
     return best, place
 
 
-def product_max_backward(
+def gemm_max_backward(
     x: Tensor, weight: Tensor, start: Tensor, place: Tensor, gradient: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradients of `x` and of `weight` [N, K], from the winning rows alone."""
     to_x, to_weight = torch.zeros_like(x), torch.zeros(min(len(start), SPLITS // 2), *weight.shape)
-    _product_max_backward(x, weight.contiguous(), start, place, gradient.contiguous(), to_x, to_weight)
+    _gemm_max_backward(x, weight.contiguous(), start, place, gradient.contiguous(), to_x, to_weight)
     return to_x, to_weight.sum(0)
 
 
@@ -227,7 +220,7 @@ def _keep_best(best: Any, place: Any, sums: Any, first: int) -> Any:
 
 
 @kernel
-def _product_max(
+def _gemm_max(
     x: Array, b: Array, start: Array, count: Array, together: int, panels: Array, best: Array, place: Array
 ) -> None:
     depth, across = len(b), -(-b.shape[1] // PANEL)
@@ -255,7 +248,7 @@ def _product_max(
 
 
 @kernel
-def _product_max_backward(
+def _gemm_max_backward(
     x: Array, weight: Array, start: Array, place: Array, gradient: Array, to_x: Array, to_weight: Array
 ) -> None:
     parts = len(to_weight)

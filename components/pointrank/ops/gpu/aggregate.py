@@ -3,14 +3,13 @@
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops import plain
 from pointrank.ops.gpu.launch import launch
-from pointrank.ops.gpu.tiles import launch_tiles, load_xyz, tile
+from pointrank.ops.gpu.tiles import dot_precision, launch_tiles, load_xyz, tile
 
 S1, S3, S5, S7, S9 = map(tl.constexpr, plain.SINE)
 
@@ -19,8 +18,8 @@ def gather_sum(given: Tensor, out: Tensor, transposed: bool, index: Tensor, weig
     launch_tiles(_gather_sum, index, out.shape[1], given, out, weights, TRANSPOSED=transposed)
 
 
-def wave_mean(given: Tensor, out: Tensor, transposed: bool, index: Tensor, *geometry: Tensor) -> None:
-    launch_tiles(_wave_mean, index, out.shape[1], given, out, *geometry, TRANSPOSED=transposed)
+def pospool(given: Tensor, out: Tensor, transposed: bool, index: Tensor, *geometry: Tensor) -> None:
+    launch_tiles(_pospool, index, out.shape[1], given, out, *geometry, TRANSPOSED=transposed)
 
 
 def kernel_point_sum(
@@ -35,7 +34,7 @@ def kernel_point_sum(
         SLOTS=max(triton.next_power_of_2(k), 16),
         COLUMNS=columns,
         TRANSPOSED=transposed,
-        PRECISION="ieee" if given.dtype == torch.float32 else "tf32",
+        PRECISION=dot_precision(given),
         num_warps=2,
     )
 
@@ -60,7 +59,7 @@ def _gather_sum(
 
 
 @triton.jit
-def _wave_mean(
+def _pospool(
     index,
     size,
     k,

@@ -24,18 +24,18 @@ _HALF = ir.VectorType(ir.FloatType(), LANES // 2)
 _MASK = ir.VectorType(ir.IntType(1), LANES)
 
 
-class LanesType(types.Type):
+class VectorType(types.Type):
     def __init__(self) -> None:
         super().__init__("lanes")
 
 
-@register_model(LanesType)
+@register_model(VectorType)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: LanesType) -> None:
+    def __init__(self, manager: Any, kind: VectorType) -> None:
         super().__init__(manager, kind, _VECTOR)
 
 
-_lanes = LanesType()
+_lanes = VectorType()
 
 
 def _spread(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -58,7 +58,7 @@ def _lanewise(result: Any, build: Callable[..., Any]) -> Callable[..., Any]:
 
 def _define(symbol: Any, result: Any, build: Callable[..., Any]) -> None:
     type_callable(symbol)(lambda _: lambda a, b: result if _lanes in (a, b) else None)
-    for kinds in (LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType):
+    for kinds in (VectorType, VectorType), (VectorType, types.Number), (types.Number, VectorType):
         lower_builtin(symbol, *kinds)(_lanewise(result, build))
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel, share
-from pointrank.ops.cpu.lanes import LANES, load, splat, store, where
+from pointrank.ops.cpu.simd import LANES, load, splat, store, where
 
 CHUNK = 32
 """Centres for each partial sum. It is fixed, so the sums do not depend on the number of threads."""

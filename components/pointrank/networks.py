@@ -1,0 +1,11 @@
+"""The built-in networks. This module imports nothing, so options can list them without torch."""
+
+NETWORKS = {
+    "pointnet": "PointNet",
+    "pointnet2": "PointNet2",
+    "kpconv": "KPConv",
+    "ppnet": "PPNet",
+    "rsconv": "RSConv",
+    "randlanet": "RandLANet",
+}
+"""The class of each model, in the module of the model's name under `pointrank.models`."""
