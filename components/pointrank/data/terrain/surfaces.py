@@ -12,9 +12,34 @@ from pointrank.data.terrain.tin import Tin
 
 HEIGHTS = ("terrain", "stiff", "loose")
 P = dict(
-    c0=1.5, c1=0.1, c2=4.0, climit=0.5, f0=0.6, f1=0.15, f2=3.0, flimit=0.5, sight=60.0, rounds=3, seed=0.3,
-    a=0.1, b=0.12, bs=0.15, cap=2.0, a1=0.05, b1=0.1, bs1=0.15, s0=0.15, s1=0.05, longest=6.0, far=30.0, passes=2,
-    n0=0.3, n1=0.3, n2=1.0, seedsize=32.0, over=0.3,
+    c0=1.5,
+    c1=0.1,
+    c2=4.0,
+    climit=0.5,
+    f0=0.6,
+    f1=0.15,
+    f2=3.0,
+    flimit=0.5,
+    sight=60.0,
+    rounds=3,
+    seed=0.3,
+    a=0.1,
+    b=0.12,
+    bs=0.15,
+    cap=2.0,
+    a1=0.05,
+    b1=0.1,
+    bs1=0.15,
+    s0=0.15,
+    s1=0.05,
+    longest=6.0,
+    far=30.0,
+    passes=2,
+    n0=0.3,
+    n1=0.3,
+    n2=1.0,
+    seedsize=32.0,
+    over=0.3,
 )
 DEBUG = {}
 

@@ -103,7 +103,9 @@ def _insert(
             ax, ay, bx, by = xyz[a, 0] - x, xyz[a, 1] - y, xyz[b, 0] - x, xyz[b, 1] - y
             dx, dy = xyz[d, 0] - x, xyz[d, 1] - y
             left, right = ax * dy - ay * dx, dx * by - dy * bx
-            inside = (ax * ax + ay * ay) * right + (bx * bx + by * by) * left - (dx * dx + dy * dy) * (ax * by - ay * bx)
+            inside = (
+                (ax * ax + ay * ay) * right + (bx * bx + by * by) * left - (dx * dx + dy * dy) * (ax * by - ay * bx)
+            )
             if inside > 0 and left > 0 and right > 0:  # (a, b, p) and (b, a, d) become (a, d, p) and (d, b, p)
                 f, ad, db, bp = twin - twin % 3, twins[second], twins[third], twins[e + 1]
                 starts[e + 1], starts[f], starts[f + 1], starts[f + 2] = d, d, b, p
