@@ -8,7 +8,7 @@ import plyfile
 
 from pointrank.data import Points
 from pointrank.data.io import read_chunks
-from pointrank.data.io.chunk import Findings, Reading
+from pointrank.data.io.chunk import Findings, ReadSettings
 
 
 def scatter(count=400, seed=0, side=40.0, codes=(2, 5, 6)):
@@ -65,10 +65,10 @@ def rows_text(*columns, separator=" "):
     return "".join(separator.join(f"{value:.10g}" for value in row) + "\n" for row in np.column_stack(columns))
 
 
-def read_file(path, **reading):
+def read_file(path, **settings):
     """A file's points in its own order, with its codes as labels, and what was found."""
     findings = Findings()
-    chunks = list(read_chunks(Path(path), Reading(**reading), findings))
+    chunks = list(read_chunks(Path(path), ReadSettings(**settings), findings))
     codes = [np.full(len(chunk.xyz), -1) if chunk.codes is None else chunk.codes for chunk in chunks]
     attributes = {name: np.concatenate([chunk.attributes[name] for chunk in chunks]) for name in chunks[0].attributes}
     xyz, index = np.concatenate([chunk.xyz for chunk in chunks]), np.concatenate([chunk.index for chunk in chunks])

@@ -5,7 +5,6 @@ from tests.data.writers.compare import Cycle, rewrite
 
 CASES = {
     "bare": (b"1 2 3\n4.50  5\t6 \n7 8 9", {}, b"1 2 3 2\n4.50  5\t6 6 \n7 8 9 5"),
-    "a guessed label column stays": (b"1 2 3 90\n4 5 6 91\n", {}, b"1 2 3 90 2\n4 5 6 91 6\n"),
     "named column": (
         b'Class,X,Y,Z,note\n1,1,2,3,"a, b"\n9.0,4,5,6,caf\xe9\n',
         {"keep": (9,)},

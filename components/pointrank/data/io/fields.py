@@ -58,6 +58,11 @@ def recognise(path: Path, names: Iterable[str], label_field: str | None = None) 
     return found
 
 
+def is_asprs(label_field: str | None) -> bool:
+    """Datasets with codes of their own call them labels or classes."""
+    return _plain(label_field or "") == "classification"
+
+
 def label_codes(path: Path, values: np.ndarray) -> np.ndarray:
     """Whole numbers, with -1 for a missing label."""
     if values.dtype.kind == "f":

@@ -7,8 +7,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings, Reading
-from pointrank.data.io.fields import ATTRIBUTE_FIELDS, make_chunk, recognise
+from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings, ReadSettings
+from pointrank.data.io.fields import ATTRIBUTE_FIELDS, is_asprs, make_chunk, recognise
 from pointrank.errors import InputError
 
 TABLES = {  # a dataset's name: the fields in its first columns
@@ -20,14 +20,16 @@ STACK_POINTS = 2**21
 """A stack is decompressed about this many points at a time, not once for each of its clouds."""
 
 
-def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk]:
-    if reading.item is not None:
-        xyz, labels = _stacked_cloud(path, reading.item, reading.label_field or "label")
+def read(path: Path, settings: ReadSettings, findings: Findings) -> Iterator[Chunk]:
+    if settings.item is not None:
+        xyz, labels = _stacked_cloud(path, settings.item, settings.label_field or "label")
         yield make_chunk(path, {**dict(zip("xyz", xyz.T, strict=True)), "label": labels}, np.arange(len(xyz)))
         return
     with h5py.File(path) as file:
         datasets = _datasets(path, file)
-        sources = {field: (datasets[name], 0) for field, name in recognise(path, datasets, reading.label_field).items()}
+        names = recognise(path, datasets, settings.label_field)
+        sources = {field: (datasets[name], 0) for field, name in names.items()}
+        findings.asprs = is_asprs(names.get("label"))
         for name, dataset in datasets.items():
             if name.lower() in TABLES and dataset.ndim == 3:
                 raise InputError(

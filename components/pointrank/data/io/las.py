@@ -1,48 +1,87 @@
-"""LAS, LAZ and COPC."""
+"""LAS, LAZ and COPC. laspy parses the header and the fields; the records are read here, so that any part can be."""
 
+import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import laspy
-import lazrs
 import numpy as np
 from laspy import DecompressionSelection as Layers
 
-from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings, Reading
+from pointrank.data.io import laz
+from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings, ReadSettings, undercounted
 from pointrank.data.io.crs import stated_units
-from pointrank.data.io.fields import find_label_field, label_codes
-from pointrank.data.io.units import Units
+from pointrank.data.io.fields import find_label_field, is_asprs, label_codes
+from pointrank.data.io.units import ANCHOR_POINTS, Units
 from pointrank.errors import InputError
 
 ALL_LAYERS, PLAIN_LAYERS = Layers.all(), Layers.base() | Layers.Z | Layers.CLASSIFICATION | Layers.FLAGS
 """LAZ stores the fields of point formats 6 to 10 apart, and can skip those that are not needed."""
 CHUNK_BYTES = 2**26
-LAYERS = {6: 9, 7: 10, 8: 11, 9: 10, 10: 12}  # in a LAZ chunk, by point format
 RECORD_HEADER_BYTES, SMALLEST_POINT_BYTES = 54, 20
+EXTENDED_RECORD = re.compile(rb"(\0\0|\xbb\xaa)[ -~]{4}[ -~\0]{12}")  # a reserved field, and who defined it
 
 
-def open_las(path: Path, layers: Layers = ALL_LAYERS) -> laspy.LasReader:
-    """A reader for a file that is as long as its header says."""
-    size, backend = path.stat().st_size, None
-    with path.open("rb") as file:
-        _check_tables(file, size)
-        file.seek(0)
-        header = laspy.LasHeader.read_from(file)
-        if header.are_points_compressed and header.point_count:
-            packing = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
-            _check_chunks(file, size, header, packing)
-            if not packing.uses_variable_size_chunks() and packing.chunk_size() * packing.item_size() > CHUNK_BYTES:
-                backend = laspy.LazBackend.Lazrs  # the parallel one sets memory aside for a whole LAZ chunk
-    end = header.start_of_first_evlr if header.number_of_evlrs else size
-    room = max(end - header.offset_to_point_data, 0) // header.point_format.size
-    if not header.are_points_compressed and room < header.point_count:
-        raise InputError(
-            f"{path} is cut off: its header claims {header.point_count:,} points, but it holds {room:,}. "
-            "Download or export it again."
-        )
-    return laspy.open(path, laz_backend=backend, decompression_selection=layers)
+class LasFile:
+    """A file that is as long as its header says."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, size = path, path.stat().st_size
+        with path.open("rb") as file:
+            _check_tables(file, size)
+            file.seek(0)
+            self.header = header = laspy.LasHeader.read_from(file, read_evlrs=True)
+            compressed = header.are_points_compressed and header.point_count
+            self._chunks = laz.Chunks(file, header, size) if compressed else None
+        later = [header.start_of_first_evlr * bool(header.number_of_evlrs), header.start_of_waveform_data_packet_record]
+        first, self._record_size = header.offset_to_point_data, header.point_format.size
+        self._room = min(at for at in (*later, size) if at >= first) - first
+        if not header.are_points_compressed and self._room < header.point_count * self._record_size:
+            raise InputError(
+                f"{path} is cut off: its header claims {header.point_count:,} points, but it holds "
+                f"{self._room // self._record_size:,}. Download or export it again."
+            )
+        unit = laz.WRITTEN_CHUNK_POINTS
+        self._step = max(min(CHUNK_POINTS, CHUNK_BYTES // self._record_size) // unit, 1) * unit
+
+    def parts(self) -> list[tuple[int, int]]:
+        """Ranges of rows that can be read apart: none if the file must be read as one stream."""
+        return self._ranges(0, self.header.point_count) if not self._chunks or self._chunks.seekable else []
+
+    def _ranges(self, start: int, stop: int) -> list[tuple[int, int]]:
+        return [(first, min(first + self._step, stop)) for first in range(start, stop, self._step)]
+
+    def records(self, start: int, stop: int, layers: Layers) -> Iterator[np.ndarray]:
+        """uint8 [n, size], a part at a time."""
+        with self.path.open("rb") as file:
+            if stop == self.header.point_count and self._holds_more(file):
+                raise undercounted(self.path, stop)
+            if self._chunks and not self._chunks.seekable:
+                yield from self._chunks.stream(file, self._step)
+                return
+            for first, last in self._ranges(start, stop):
+                if self._chunks:
+                    yield self._chunks.decode(file, first, last, layers)
+                else:
+                    file.seek(self.header.offset_to_point_data + first * self._record_size)
+                    yield np.frombuffer(file.read((last - first) * self._record_size), np.uint8).reshape(
+                        last - first, -1
+                    )
+
+    def _holds_more(self, file: BinaryIO) -> bool:
+        """Zeros and an uncounted extended record are not points."""
+        if self.header.are_points_compressed:
+            return self._chunks.hold_more(file) if self._chunks else self._room > laz.EMPTY_BYTES
+        counted = self.header.point_count * self._record_size
+        file.seek(self.header.offset_to_point_data + counted)
+        rest = file.read(min(self._room - counted, 2**16))
+        return len(rest) >= self._record_size and any(rest) and not EXTENDED_RECORD.match(rest)
+
+    def fields(self, records: np.ndarray) -> laspy.ScaleAwarePointRecord:
+        point_format = self.header.point_format
+        array = records.reshape(-1).view(point_format.dtype())
+        return laspy.ScaleAwarePointRecord(array, point_format, self.header.scales, self.header.offsets)
 
 
 def _check_tables(file: BinaryIO, size: int) -> None:
@@ -66,45 +105,49 @@ def _check_tables(file: BinaryIO, size: int) -> None:
             raise EOFError("it claims more compressed chunks than it holds")
 
 
-def _check_chunks(file: BinaryIO, size: int, header: laspy.LasHeader, packing: lazrs.LazVlr) -> None:
-    """lazrs also trusts a chunk's length and, in LAZ 1.4, the layer sizes that follow its first point and count."""
-    layers = LAYERS[header.point_format.id] + header.point_format.num_extra_bytes if header.point_format.id >= 6 else 0
-    start = file.seek(header.offset_to_point_data) + 8
-    with suppress(lazrs.LazrsError):  # without a table, the chunks are read one after another
-        for points, length in lazrs.read_chunk_table(file, packing):
-            file.seek(start + packing.item_size() + 4)
-            start += length
-            if start > size or (points and length and np.frombuffer(file.read(4 * layers), "<u4").sum() > length):
-                raise ValueError("a compressed chunk claims more bytes than it holds")
+def read(path: Path, settings: ReadSettings, findings: Findings) -> Iterator[Units | Chunk]:
+    las = LasFile(path)
+    start, stop = settings.rows or (0, las.header.point_count)
+    if units := _units(las, settings, findings):
+        if start:
+            units = units._replace(
+                anchor=_xyz(las.fields(next(las.records(0, min(ANCHOR_POINTS, start), PLAIN_LAYERS))))
+            )
+        yield units
+    names = list(las.header.point_format.dimension_names)
+    label = find_label_field(path, names, settings.label_field) if settings.label_field else "classification"
+    findings.point_format, findings.asprs = las.header.point_format.id, is_asprs(label)
+    plain = settings.attributes == () and not settings.label_field and not settings.editing
+    brightest = 0
+    for records in las.records(start, stop, PLAIN_LAYERS if plain else ALL_LAYERS):
+        fields, rows = las.fields(records), np.arange(start, start := start + len(records))
+        withheld, attributes = np.asarray(fields.withheld, bool), _attributes(fields, names, settings)
+        findings.withheld += int(np.count_nonzero(withheld))
+        brightest = np.max(attributes.get("rgb", 0), initial=brightest)
+        codes = label_codes(path, np.asarray(fields[label]))
+        yield Chunk(_xyz(fields), rows, codes, attributes, withheld, records if settings.editing else None)
+    if 0 < brightest < 256:
+        findings.details.append("8-bit colour in 16-bit fields was scaled up")
 
 
-def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | Chunk]:
-    with open_las(path, PLAIN_LAYERS if reading.attributes == () and not reading.label_field else ALL_LAYERS) as reader:
-        header = reader.header
-        if not reading.units and (units := stated_units(path, header, findings.notes)):
-            yield units
-        names = list(header.point_format.dimension_names)
-        label = find_label_field(path, names, reading.label_field or "classification")
-        done = withheld = brightest = 0
-        for records in reader.chunk_iterator(min(CHUNK_POINTS, CHUNK_BYTES // header.point_format.size)):
-            rows = np.arange(done, done + len(records))
-            done += len(records)
-            if (hidden := np.asarray(records.withheld, bool)).any():
-                withheld += int(hidden.sum())
-                records, rows = records[~hidden], rows[~hidden]
-            xyz = np.column_stack([records.x, records.y, records.z])
-            attributes = _attributes(records, names, reading)
-            brightest = np.max(attributes.get("rgb", 0), initial=brightest)
-            yield Chunk(xyz, rows, label_codes(path, np.asarray(records[label])), attributes)
-        if done < header.point_count:
-            raise EOFError(f"its header claims {header.point_count:,} points, but it holds {done:,}")
-        if withheld:
-            findings.notes.append(f"{withheld:,} withheld points were skipped")
-        if 0 < brightest < 256:
-            findings.notes.append("8-bit colour in 16-bit fields was scaled up")
+def _units(las: LasFile, settings: ReadSettings, findings: Findings) -> Units | None:
+    """Once the user has given units, nothing is wrong with those of the CRS."""
+    try:
+        stated = stated_units(las.path, las.header, [] if settings.units else findings.notes)
+    except InputError:
+        if not settings.units:
+            raise
+        stated = None
+    return stated or (Units.parse(settings.units, "given") if settings.units else None)
 
 
-def _attributes(records: laspy.ScaleAwarePointRecord, names: list[str], reading: Reading) -> dict[str, np.ndarray]:
+def _xyz(fields: laspy.ScaleAwarePointRecord) -> np.ndarray:
+    return np.column_stack([fields.x, fields.y, fields.z])
+
+
+def _attributes(
+    records: laspy.ScaleAwarePointRecord, names: list[str], settings: ReadSettings
+) -> dict[str, np.ndarray]:
     fields = {
         "rgb": ("red", "green", "blue"),
         "normals": ("NormalX", "NormalY", "NormalZ"),
@@ -114,5 +157,5 @@ def _attributes(records: laspy.ScaleAwarePointRecord, names: list[str], reading:
     return {
         attribute: np.column_stack([records[name] for name in needed])
         for attribute, needed in fields.items()
-        if reading.needs(attribute) and all(name in names for name in needed)
+        if settings.needs(attribute) and all(name in names for name in needed)
     }

@@ -15,8 +15,9 @@ import numpy as np
 from pointrank.data.io.chunk import CHUNK_POINTS
 from pointrank.data.io.crs import stated_units
 from pointrank.data.io.edit import CONFIDENCE, Edit, Labels, confidence_name
-from pointrank.data.io.las import CHUNK_BYTES, open_las
-from pointrank.data.io.units import ASSUMED_METRES, ToMetres
+from pointrank.data.io.las import CHUNK_BYTES
+from pointrank.data.io.laz import packing_for
+from pointrank.data.io.units import ASSUMED_METRES, Frame
 from pointrank.errors import InputError, PointrankError
 
 # From the LAS 1.4 specification. The first three are fields of the header, with their positions.
@@ -47,7 +48,7 @@ class LasWriter:
     def __init__(self, source: Path, target: Path, edit: Edit) -> None:
         self._source, self._target, self._edit = source, target, edit
         self._compress = target.suffix.lower() == ".laz"
-        with open_las(source) as reader:
+        with laspy.open(source) as reader:
             self._header = reader.header
         point_format = self._header.point_format
         self._class_at, self._class_bits = (16, 0xFF) if point_format.id >= 6 else (15, 0x1F)
@@ -86,14 +87,14 @@ class LasWriter:
 
     def _chunks(self) -> Iterator[laspy.ScaleAwarePointRecord]:
         try:
-            with open_las(self._source) as reader:
+            with laspy.open(self._source) as reader:
                 yield from reader.chunk_iterator(min(CHUNK_POINTS, CHUNK_BYTES // self._size))
         except lazrs.LazrsError as error:  # in a field that the model had no use for
             raise InputError(f"{self._source} is damaged ({error}). Download or export it again.") from None
 
     def _records(self, labels: Labels) -> Iterator[np.ndarray]:
         """uint8 [n, size]: the points as they are written."""
-        done, to_metres = 0, ToMetres(stated_units(self._source, self._header, []) or ASSUMED_METRES)
+        done, to_metres = 0, Frame(*(stated_units(self._source, self._header, []) or ASSUMED_METRES)[:2]).to_metres
         for points in self._chunks():
             new = labels.between(done, done + len(points))
             withheld = new["code"] < 0
@@ -126,7 +127,7 @@ class LasWriter:
             vlrs.append(_vlr(EXTRA_BYTES, b"Extra Bytes Record", self._with_confidence(known)))
         point_format = self._header.point_format.id
         if self._compress:
-            self._laszip = lazrs.LazVlr.new_for_compression(point_format, self._size - self._standard_size)
+            self._laszip = packing_for(point_format, self._size - self._standard_size)
             vlrs.append(_vlr(LASZIP, b"http://laszip.org", self._laszip.record_data()))
             point_format |= COMPRESSED
         start = bytearray(b"".join([raw[:header_size], *vlrs, padding]))

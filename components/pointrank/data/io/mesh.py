@@ -36,8 +36,8 @@ class Mesh(NamedTuple):
         second = first + 1 + np.arange(len(faces)) - (fans.cumsum() - fans)[faces]
         return cls(xyz, corners[np.column_stack([first, second, second + 1])], faces, codes)
 
-    def sample(self, path: Path, findings: Findings) -> Iterator[Chunk]:
-        """Each point stands for the same area, so counting points weights the faces by area."""
+    def sample(self, path: Path, findings: Findings, every_face: bool) -> Iterator[Chunk]:
+        """Each point stands for the same area. With `every_face`, a face that is too small for one gets its middle."""
         a, b, c = (self.xyz[corner] for corner in self.triangles.T)
         with np.errstate(invalid="ignore", over="ignore"):
             normals = np.cross(b - a, c - a)
@@ -47,18 +47,25 @@ class Mesh(NamedTuple):
         if area * SAMPLES_PER_M2 > MAX_MESH_SAMPLES:
             raise InputError(
                 f"{path} has {area / 1e6:,.0f} km² of surface, which would give more than {MAX_MESH_SAMPLES:,} points. "
-                "Cut it into tiles or, if it is not in metres, set units in a collection."
+                "Cut it into tiles or, if it is not in metres, set units."
             )
         count = max(round(area * SAMPLES_PER_M2), len(ends), FEWEST_SAMPLES)
-        findings.notes.append("a mesh, sampled by area")
+        findings.details.append("a mesh, sampled by area")
+        findings.is_mesh = True
+        sampled = np.zeros(self.faces[-1] + 1, bool)
+
+        def chunk(xyz: np.ndarray, hit: np.ndarray) -> Chunk:
+            sampled[faces := self.faces[hit]] = True
+            return Chunk(xyz, faces, None if self.codes is None else self.codes[faces], {"normals": normals[hit]})
+
         rng = np.random.default_rng(0)
         for start in range(0, count, CHUNK_POINTS):
             steps = np.arange(start, min(start + CHUNK_POINTS, count))
             hit = ends.searchsorted((steps + 0.5) * (area / count))
-            reach, turn = np.sqrt(rng.random((len(hit), 1))), rng.random((len(hit), 1))
-            xyz = a[hit] + reach * ((b[hit] - a[hit]) + turn * (c[hit] - b[hit]))
-            faces = self.faces[hit]
-            yield Chunk(xyz, faces, None if self.codes is None else self.codes[faces], {"normals": normals[hit]})
+            along, turn = np.sqrt(rng.random((len(hit), 1))), rng.random((len(hit), 1))
+            yield chunk(a[hit] + along * ((b[hit] - a[hit]) + turn * (c[hit] - b[hit])), hit)
+        if every_face and len(hit := np.flatnonzero(~sampled[self.faces])):
+            yield chunk((a[hit] + b[hit] + c[hit]) / 3, hit)
 
 
 def codes_of_colours(colours: np.ndarray, palette: Sequence[Sequence[int]]) -> np.ndarray:

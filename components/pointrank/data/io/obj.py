@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pointrank.data.io.chunk import Chunk, Findings, Reading
+from pointrank.data.io.chunk import Chunk, Findings, ReadSettings
 from pointrank.data.io.mesh import Mesh, codes_of_colours
 from pointrank.data.io.rows import line_batches
 from pointrank.data.io.text import open_text
 from pointrank.errors import InputError
 
 
-def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | Mesh]:
+def read(path: Path, settings: ReadSettings, findings: Findings) -> Iterator[Chunk | Mesh]:
     vertices, colours, corners, sizes = array("d"), array("d"), array("q"), array("q")
     materials, names, libraries = array("q"), {"": 0}, []
     material = 0
@@ -41,13 +41,13 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | M
         yield Chunk(xyz, np.arange(len(xyz)), None, {} if rgb is None else {"rgb": rgb})
         return
     mesh = Mesh.from_polygons(xyz, np.array(corners), np.array(sizes), None)
-    if reading.palette:
+    if settings.palette:
         diffuse = {name: colour for library in libraries for name, colour in _diffuse_colours(library)}
         painted = np.array([diffuse.get(name, (0, 0, 0)) for name in names])[np.array(materials)]
-        codes = codes_of_colours(painted * 255, reading.palette)
+        codes = codes_of_colours(painted * 255, settings.palette)
         if rgb is not None and (codes < 0).all():  # the colour of each face's first vertex, then
             painted = rgb[np.array(corners)[np.cumsum(sizes) - sizes]]
-            codes = codes_of_colours(painted * (255 if rgb.max() <= 1 else 1), reading.palette)
+            codes = codes_of_colours(painted * (255 if rgb.max() <= 1 else 1), settings.palette)
         mesh = mesh._replace(codes=codes)
     yield mesh
 

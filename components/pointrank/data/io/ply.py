@@ -12,13 +12,14 @@ from typing import NamedTuple, TextIO
 import numpy as np
 import plyfile
 
-from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings, Reading
-from pointrank.data.io.fields import label_codes, make_chunk, recognise
+from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings, ReadSettings, undercounted
+from pointrank.data.io.fields import is_asprs, label_codes, make_chunk, recognise
 from pointrank.data.io.mesh import Mesh
-from pointrank.data.io.rows import RowFormat, line_batches, read_rows
+from pointrank.data.io.rows import RowFormat, is_blank, line_batches, read_rows
 from pointrank.errors import InputError
 
 HEADER_BYTES = 2**20
+PADDING = b"\0\r\n "
 TRIANGLES = {"face": {"vertex_indices": 3, "vertex_index": 3, "texcoord": 6}}
 
 
@@ -60,13 +61,15 @@ def read_whole(path: Path) -> plyfile.PlyData:
     return plyfile.PlyData.read(path)
 
 
-def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | Mesh]:
+def read(path: Path, settings: ReadSettings, findings: Findings) -> Iterator[Chunk | Mesh]:
     header = read_header(path)
     if header.is_mesh:
-        yield _read_mesh(path, header, reading)
+        yield _read_mesh(path, header, settings)
         return
     element = header.points
-    fields = _fields(path, element, reading.label_field)
+    fields = _fields(path, element, settings.label_field)
+    findings.asprs = is_asprs(fields.get("label"))
+    is_last = not any(other.count for other in header.ply if other is not element)
     if element is not header.ply.elements[0] or _lists(element):
         yield _chunk(path, read_whole(path)[element.name].data, fields, 0)
         return
@@ -76,11 +79,14 @@ def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Chunk | M
             for start in range(0, element.count, CHUNK_POINTS):
                 rows = np.fromfile(file, element.dtype(header.ply.byte_order), min(CHUNK_POINTS, element.count - start))
                 yield _chunk(path, rows, fields, start)
+            if is_last and len(rest := file.read(HEADER_BYTES)) >= _least_bytes(element, False) and rest.strip(PADDING):
+                raise undercounted(path, element.count)
             return
         names = [field.name for field in element.properties]
         row_format = RowFormat(None, ".", len(names), {field: names.index(name) for field, name in fields.items()})
         with io.TextIOWrapper(file, "ascii", "replace") as text:
-            for chunk in read_rows(path, _first_lines(path, text, element.count), row_format, findings, header.lines):
+            lines = _first_lines(path, text, element.count, is_last)
+            for chunk in read_rows(path, lines, row_format, findings, header.lines):
                 yield replace(chunk, index=chunk.index - header.lines)
 
 
@@ -120,21 +126,23 @@ def _chunk(path: Path, rows: np.ndarray, fields: dict[str, str], start: int) -> 
     return make_chunk(path, {field: rows[name] for field, name in fields.items()}, np.arange(start, start + len(rows)))
 
 
-def _first_lines(path: Path, file: TextIO, count: int) -> Iterator[list[str]]:
+def _first_lines(path: Path, file: TextIO, count: int, is_last: bool) -> Iterator[list[str]]:
     left = count
     for lines in line_batches(path, file):
         yield lines[:left]
-        if (left := left - len(lines)) <= 0:
+        if is_last and not all(map(is_blank, lines[left:])):
+            raise undercounted(path, count)
+        if not (left := max(left - len(lines), 0)) and not is_last:
             return
     if left:
         raise EOFError(f"its header claims {count:,} points, but it holds {count - left:,}")
 
 
-def _read_mesh(path: Path, header: PlyHeader, reading: Reading) -> Mesh:
+def _read_mesh(path: Path, header: PlyHeader, settings: ReadSettings) -> Mesh:
     ply = read_whole(path)
     faces = ply["face"]
     polygons = faces[next((name for name in _lists(faces) if name.startswith("vertex_ind")), "vertex_indices")]
-    label = _fields(path, faces, reading.label_field).get("label")
+    label = _fields(path, faces, settings.label_field).get("label")
     return Mesh.from_polygons(
         _chunk(path, ply[header.points.name].data, _fields(path, header.points), 0).xyz,
         np.concatenate(polygons).astype(np.int64),

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple, TextIO
 
-from pointrank.data.io.chunk import Chunk, Findings, Reading
-from pointrank.data.io.fields import recognise
+from pointrank.data.io.chunk import Chunk, Findings, ReadSettings
+from pointrank.data.io.fields import is_asprs, recognise
 from pointrank.data.io.rows import RowFormat, is_blank, line_batches, read_rows, split_line
 from pointrank.data.io.units import Units, unit_named
 from pointrank.errors import InputError
@@ -17,7 +17,12 @@ from pointrank.errors import InputError
 HEAD_LINES, SAMPLE_ROWS = 200, 24
 SEPARATORS = (";", "\t", "|", None, ",")  # commas come last, as they may be decimal marks
 NUMBER = re.compile(r"[+-]?((\d+([.,]\d+)*\.?|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
-XYZ, RGB, NORMALS = ("x", "y", "z"), ("red", "green", "blue"), ("nx", "ny", "nz")
+XYZ = ("x", "y", "z")
+LEICA_PTS = {4: (*XYZ, "intensity"), 7: (*XYZ, "intensity", "red", "green", "blue")}
+
+
+class NotACloudError(InputError):
+    """Text without points, such as a note or an index of tiles."""
 
 
 class TextLayout(NamedTuple):
@@ -26,7 +31,7 @@ class TextLayout(NamedTuple):
     """From 0. Titles and the header come before it."""
     header_line: int | None
     names: Sequence[str]
-    """Of every column: from the header, as given, or guessed."""
+    """Of every column: from the header, or as given."""
 
 
 def open_text(path: Path) -> TextIO:
@@ -34,18 +39,17 @@ def open_text(path: Path) -> TextIO:
     return path.open(encoding="utf-8-sig", errors="replace")
 
 
-def text_layout(path: Path, reading: Reading) -> TextLayout:
+def text_layout(path: Path, settings: ReadSettings) -> TextLayout:
     with open_text(path) as file:
-        return _find_layout(path, next(line_batches(path, file), []), reading)
+        return _find_layout(path, next(line_batches(path, file), []), settings)
 
 
-def read(path: Path, reading: Reading, findings: Findings) -> Iterator[Units | Chunk]:
+def read(path: Path, settings: ReadSettings, findings: Findings) -> Iterator[Units | Chunk]:
     with open_text(path) as file:
         batches = line_batches(path, file)
         head = next(batches, [])
-        layout = _find_layout(path, head, reading)
-        if layout.header_line is None and not reading.columns and layout.rows.width > 3:
-            findings.notes.append(f"no header row, so the columns were read as {' '.join(layout.names)}")
+        layout = _find_layout(path, head, settings)
+        findings.asprs = "label" in layout.rows.columns and is_asprs(layout.names[layout.rows.columns["label"]])
         if units := _stated_units(layout):
             yield units
         yield from read_rows(
@@ -64,7 +68,7 @@ def _stated_units(layout: TextLayout) -> Units | None:
     return Units.parse(horizontal, "header") if horizontal else None
 
 
-def _find_layout(path: Path, lines: list[str], reading: Reading) -> TextLayout:
+def _find_layout(path: Path, lines: list[str], settings: ReadSettings) -> TextLayout:
     separator, rows = _find_rows(path, lines[:HEAD_LINES])
     [(width, _)] = Counter(len(cells) for cells in reversed(rows.values())).most_common(1)
     sample = [cells for cells in rows.values() if len(cells) == width]
@@ -81,18 +85,26 @@ def _find_layout(path: Path, lines: list[str], reading: Reading) -> TextLayout:
     filled = max(len(_trimmed(cells)) for cells in sample)
     if not header and not is_blank(above) and len(split_line(above, separator)) == width:
         header_line, header = first_line - 1, _trimmed(split_line(above, separator))
-    names = reading.columns or header or _guess_names([cells[:filled] for cells in sample], counted=above.isdigit())
-    if len(names) < filled or (len(names) > width and not reading.columns):
+    names = settings.columns or header or _standard_names(path, filled, above.isdigit(), lines[first_row])
+    if len(names) < filled or (len(names) > width and not settings.columns):
         raise InputError(
             f"{path} has {filled} values on line {first_row + 1}, but its columns are named {', '.join(names)}. "
             "Name each column. If the numbers have decimal commas, separate them with semicolons."
         )
     names = names[:width]
-    columns = {field: names.index(name) for field, name in recognise(path, names, reading.label_field).items()}
+    columns = _positions(path, names, settings.label_field)
     if not set(XYZ) <= columns.keys():
-        raise InputError(f"{path}: its columns are named {', '.join(names)}. Name the coordinates x, y and z.")
+        raise InputError(
+            f"{path}: its columns are named {', '.join(names)}. Name the coordinates x, y and z, there or in --columns."
+        )
+    if any(at != columns[field] for field, at in _positions(path, header).items() if field in XYZ):
+        raise InputError(f"{path}: its header, {', '.join(header)}, has x, y and z elsewhere than --columns says.")
     decimal = _decimal_mark(path, [cells[at] for cells in sample for at in columns.values()])
     return TextLayout(RowFormat(separator, decimal, width, columns), first_line, header_line, names)
+
+
+def _positions(path: Path, names: Sequence[str], label_field: str | None = None) -> dict[str, int]:
+    return {field: names.index(name) for field, name in recognise(path, names, label_field).items()}
 
 
 def _count_numbers(cells: list[str]) -> int:
@@ -123,7 +135,7 @@ def _find_rows(path: Path, lines: list[str]) -> tuple[str | None, dict[int, list
             break
     separator = max(found, key=lambda separator: len(found[separator]))
     if not found[separator]:
-        raise InputError(
+        raise NotACloudError(
             f"{path} has no line with x, y and z as numbers, so it is not a point cloud. "
             "If it is one, save it as UTF-8 text with a point on each line."
         )
@@ -144,16 +156,13 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)]
 
 
-def _guess_names(rows: list[list[str]], counted: bool) -> list[str]:
-    """The usual columns of a file without a header. A line with the count of points marks Leica's PTS."""
-    columns = [
-        [float(cell.replace(",", ".")) for cell in column if re.fullmatch(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?", cell)]
-        for column in zip(*rows, strict=True)
-    ]
-    last = "label" if columns[-1] and all(value.is_integer() for value in columns[-1]) else "intensity"
-    triple = [value for column in columns[3:6] for value in column]
-    middle = NORMALS if triple and -1 <= min(triple) < 0 else RGB
-    guesses = {4: (last,), 6: middle, 7: (*middle, last)}
-    if counted:
-        guesses |= {4: ("intensity",), 7: ("intensity", *RGB)}
-    return [*XYZ, *guesses.get(len(columns), ["unused"] * (len(columns) - 3))]
+def _standard_names(path: Path, width: int, counted: bool, line: str) -> Sequence[str]:
+    """Of a file without a header, where they are beyond doubt. A line with the count of points marks Leica's PTS."""
+    if width == len(XYZ):
+        return XYZ
+    if counted and path.suffix.lower() == ".pts" and width in LEICA_PTS:
+        return LEICA_PTS[width]
+    raise InputError(
+        f"{path} has {width} columns and no header row, as in {line.strip()[:80]!r}. Name each column with --columns, "
+        "as in x,y,z,intensity or id,x,y,z,label."
+    )

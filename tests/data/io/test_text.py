@@ -1,11 +1,15 @@
+import re
+
 import numpy as np
 import pytest
 
 from pointrank.data.io import rows
+from pointrank.data.io.chunk import ReadSettings
 from pointrank.errors import InputError
 from tests.data.samples import read_file, rows_text, scatter, write_text
 
 XYZ, CODES = scatter(60)
+COLUMNS = ("x", "y", "z", "label")
 BODY = rows_text(XYZ, CODES, separator=",")
 CLEAN = "x,y,z,label\n" + BODY
 
@@ -56,7 +60,8 @@ VARIANTS = {
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_text_as_people_save_it_gives_the_same_points(tmp_path, name):
-    points, findings = read_file(write_text(tmp_path / "cloud.csv", VARIANTS[name]))
+    columns = None if re.search("label|Classification", str(VARIANTS[name])) else COLUMNS
+    points, findings = read_file(write_text(tmp_path / "cloud.csv", VARIANTS[name]), columns=columns)
     assert np.array_equal(points.xyz, XYZ)
     assert np.array_equal(points.labels, CODES)
     assert not any("damaged" in note for note in findings.notes)
@@ -73,6 +78,9 @@ REFUSED = {
     "UTF-16": (CLEAN.encode("utf-16"), "UTF-8"),
     "unknown names": ("Rechtswert;Hochwert;Klasse;Höhe\n1.5;2.5;2;3\n", "Rechtswert.*x, y and z"),
     "an endless line": ("1 " * 100_000, "line of over"),
+    "intensity or label": ("1.5 2.5 3.5 7\n" * 5, "4 columns and no header.*--columns"),
+    "an id first": ("2\n0 1.5 2.5 3.5\n1 1.5 2.5 3.5\n", "4 columns and no header.*--columns"),
+    "colour or normals": ("1.5 2.5 3.5 0 0 1\n", "6 columns and no header"),
     "nothing": ("", "is empty"),
 }
 
@@ -90,7 +98,7 @@ def test_a_damaged_row_is_dropped_and_named_by_line(tmp_path, monkeypatch, line,
     monkeypatch.setattr(rows, "BATCH_CHARACTERS", 600)
     lines = rows_text(XYZ, CODES).splitlines()
     lines[line] = damage
-    points, findings = read_file(write_text(tmp_path / "cloud.txt", "\n".join(lines)))
+    points, findings = read_file(write_text(tmp_path / "cloud.txt", "\n".join(lines)), columns=COLUMNS)
     assert np.array_equal(points.xyz, np.delete(XYZ, line, axis=0))
     assert np.array_equal(points.index, np.delete(np.arange(60), line))
     assert f"dropped the damaged line {line + 1}" in findings.notes
@@ -107,19 +115,26 @@ def test_units_in_the_header_are_followed(tmp_path):
     assert findings.units == "ft/m (header)"
 
 
-@pytest.mark.parametrize(
-    ("text", "columns"),
-    [
-        ("1 2 3 0.25\n", "x y z intensity"),
-        ("1 2 3 10 20 30\n", "x y z red green blue"),
-        ("1 2 3 0 -0.6 0.8 4\n", "x y z nx ny nz label"),
-        ("1\n1 2 3 -900 10 20 30\n", "x y z intensity red green blue"),
-        ("1 2 3 4 5\n", "x y z unused unused"),
-    ],
-)
-def test_guessed_columns_are_told(tmp_path, text, columns):
-    _, findings = read_file(write_text(tmp_path / "cloud.pts", text))
-    assert findings.notes == [f"no header row, so the columns were read as {columns}"]
+@pytest.mark.parametrize("columns", ["id,x,y,z", "id x y z", " ID, X, Y, Z ", "[id, x, y, z]"])
+def test_given_columns_are_followed(tmp_path, columns):
+    path = write_text(tmp_path / "cloud.txt", rows_text(np.arange(60), XYZ))
+    assert np.array_equal(read_file(path, **ReadSettings.given(None, columns)._asdict())[0].xyz, XYZ)
+
+
+def test_columns_that_contradict_the_header_are_refused(tmp_path):
+    with pytest.raises(InputError, match="elsewhere than --columns"):
+        read_file(write_text(tmp_path / "cloud.csv", CLEAN), columns=("id", "x", "y", "z"))
+
+
+def test_leica_pts_needs_no_header(tmp_path):
+    points, _ = read_file(write_text(tmp_path / "cloud.pts", "1\n1 2 3 -900 10 20 30\n"))
+    assert points.labels.tolist() == [-1]
+    assert points.attributes["rgb"].tolist() == [[10, 20, 30]]
+
+
+@pytest.mark.parametrize(("name", "kept"), [("Classification", [2]), ("label", [2, 7])])
+def test_only_a_classification_marks_noise(tmp_path, name, kept):
+    assert read_file(write_text(tmp_path / "a.csv", f"x,y,z,{name}\n1,2,3,2\n4,5,6,7\n"))[0].labels.tolist() == kept
 
 
 def test_longitude_and_latitude_are_projected(tmp_path):

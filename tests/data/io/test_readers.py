@@ -25,7 +25,7 @@ WRITERS = {
     "text.ply": lambda path, xyz, codes: write_ply(path, xyz, text=True, element="testing", sem_class=codes),
     "table.h5": lambda path, xyz, codes: write_hdf5(path, points=xyz, labels=codes[:, None]),
     "columns.h5": lambda path, xyz, codes: write_hdf5(path, X=xyz[:, 0], Y=xyz[:, 1], Z=xyz[:, 2], label=codes),
-    "a.xyz": lambda path, xyz, codes: write_text(path, rows_text(xyz, codes)),
+    "a.xyz": lambda path, xyz, codes: write_text(path, "x y z label\n" + rows_text(xyz, codes)),
 }
 
 
@@ -34,12 +34,12 @@ WRITERS = {
 def test_what_is_written_is_read(tmp_path, monkeypatch, name, seed):
     for module in ("las", "ply", "hdf5", "rows"):
         monkeypatch.setattr(f"pointrank.data.io.{module}.CHUNK_POINTS", 64)
-    xyz, codes = scatter([1, 64, 65, 300][seed], seed, codes=range(32))
+    xyz, codes = scatter([1, 64, 65, 300][seed], seed, codes=range(19, 32))
     xyz += np.random.default_rng(seed).integers(-5_000_000, 5_000_000, 3)
     points, _ = read_file(WRITERS[name](tmp_path / name, xyz, codes))
     assert np.abs(points.xyz - xyz).max() < 1e-6
     assert np.array_equal(points.labels, codes)
-    assert np.array_equal(points.index, np.arange(len(xyz)))
+    assert np.array_equal(points.index, np.arange(len(xyz)) + (name == "a.xyz"))
 
 
 @pytest.mark.parametrize("name", [name for name in WRITERS if name != "a.xyz"])
@@ -116,6 +116,14 @@ def test_a_ply_header_that_claims_too_many_points_is_refused(tmp_path, text):
     path = write_ply(tmp_path / "a.ply", CORNERS, faces=[[0, 1, 2]], text=text)
     path.write_bytes(path.read_bytes().replace(b"vertex 5", b"vertex 90000000000"))
     with pytest.raises(InputError, match="90,000,000,000 vertex rows"):
+        read_file(path)
+
+
+@pytest.mark.parametrize("text", [True, False])
+def test_a_ply_header_that_counts_too_few_points_is_refused(tmp_path, text):
+    path = write_ply(tmp_path / "a.ply", CORNERS, text=text)
+    path.write_bytes(path.read_bytes().replace(b"vertex 5", b"vertex 4"))
+    with pytest.raises(InputError, match="more points than the 4"):
         read_file(path)
 
 
