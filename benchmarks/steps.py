@@ -40,10 +40,10 @@ COLUMNS = {
 def measure(name: str, workload: Workload, device: torch.device, peak: float) -> Row:
     """Our side, for one model and one batch."""
     torch.manual_seed(0)
-    network, batch = build_model(name, workload.spec), workload.batch.to(device)
+    network, batch = build_model(name, workload.spec), workload.batch.packed().to(device)
 
     def trainer(steps: int) -> Trainer:
-        return Trainer(network, workload.spec, device, class_weights=None, smoothing=0, weight_decay=0, steps=steps)
+        return Trainer(network, workload.spec, device, steps=steps)
 
     flops = count_products(lambda: trainer(1).train(batch, 1e-3))
     if device.type == "cuda":

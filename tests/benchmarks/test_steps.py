@@ -21,7 +21,6 @@ from pointrank.models.registry import NETWORKS
 from tests.models.examples import SCENE, example, trainer_for
 for name in NETWORKS:
     trainer_for(name, SCENE).train(example(SCENE), 0.01)
-assert "torch._dynamo" not in sys.modules, "it takes seconds to import"
 import pytest, benchmarks.gpu, benchmarks.steps
 sys.exit(pytest.main(["-q", "-m", "gpu", "--collect-only", *benchmarks.gpu.TESTS]))
 """

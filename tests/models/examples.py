@@ -42,8 +42,7 @@ def trainer_for(network, spec, device="cpu", **options):
     if isinstance(network, str):
         torch.manual_seed(0)
         network = build_model(network, spec)
-    defaults = {"class_weights": None, "smoothing": 0.0, "weight_decay": 0.0, "steps": 1}
-    return Trainer(network, spec, torch.device(device), **(defaults | options))
+    return Trainer(network, spec, torch.device(device), **options)
 
 
 def relative_error(found, expected):

@@ -58,7 +58,7 @@ def test_the_documented_network_learns(write_module, spec):
         ("my_network.py:empty", "without .py"),
         ("my_network:missing", "no function or class missing"),
         ("my_network:number", "no function or class number"),
-        ("my_network:needs_more", "missing 1 required positional argument"),
+        ("my_network:needs_more", "missing a required argument: .width"),
         ("my_network:nothing", "returned NoneType"),
         ("my_network:empty", "no parameters"),
         ("my_network:Transposed", r"returned \[3, 3, 96\].* = \[3, 96, 3\]"),

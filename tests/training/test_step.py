@@ -113,14 +113,48 @@ def test_the_penalty_is_added_in_training_and_not_kept(kind):
     assert getattr(network, "penalty", 0) == 0
 
 
+class Counting(torch.optim.SGD):
+    """Keeps a plain number, and gives its second group half the rate."""
+
+    def __init__(self, groups, lr, weight_decay):
+        super().__init__([groups[0], groups[1] | {"lr": lr / 2}], lr, weight_decay=weight_decay)
+
+    @torch.no_grad()
+    def step(self):
+        for group in self.param_groups:
+            for value in (value for value in group["params"] if value.grad is not None):
+                self.state[value]["steps"] = self.state[value].get("steps", 0) + 1
+                value -= group["lr"] * value.grad / self.state[value]["steps"]
+
+
+def test_groups_keep_their_proportions_and_gradients_are_clipped():
+    network = Pointwise(SCENE)
+    weight, bias = (value.detach().clone() for value in network.linear.parameters())
+    trainer_for(network, SCENE, optimiser=f"{__name__}:Counting", clip=0.01).train(example(SCENE), 3.0)
+    moved = torch.cat([(network.linear.weight - weight).flatten(), 2 * (network.linear.bias - bias)])
+    assert moved.norm().item() == pytest.approx(0.03, rel=1e-3)
+
+
+def test_the_average_follows_weights_and_statistics_and_is_what_is_evaluated():
+    trainer, batch = trainer_for("pointnet", SCENE, average=0.15), example(SCENE)
+    expected = copy.deepcopy(trainer.network).eval()
+    for decay in 0.1, 0.15, 0.15:
+        trainer.train(batch, 0.01)
+        for value, new in zip(expected.state_dict().values(), trainer.network.state_dict().values(), strict=True):
+            value.lerp_(new, 1 - decay)
+    torch.testing.assert_close(trainer.evaluated.state_dict(), expected.state_dict())
+    torch.testing.assert_close(trainer.evaluate(batch), trainer_for(expected, SCENE).evaluate(batch))
+
+
 @pytest.mark.parametrize("before", [0, 2])
-def test_restoring_a_state_repeats_the_run_exactly(before):
+@pytest.mark.parametrize("optimiser", ["adamw", "sgd", "torch.optim:NAdam", f"{__name__}:Counting"])
+def test_restoring_a_state_repeats_the_run_exactly(before, optimiser):
     def run(trainer, seeds):
         for seed in seeds:
             trainer.train(example(SCENE, seed=seed), 0.01)
         return trainer.state()
 
-    trainer = trainer_for("pointnet", SCENE, weight_decay=0.1)
+    trainer = trainer_for("pointnet", SCENE, weight_decay=0.1, optimiser=optimiser, average=0.9)
     saved = run(trainer, range(before))
     expected = run(trainer, [5, 6])
     trainer.restore(saved)
@@ -128,11 +162,19 @@ def test_restoring_a_state_repeats_the_run_exactly(before):
 
 
 @on_gpu
-def test_a_graph_follows_new_batches_rates_shapes_and_restored_states():
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"optimiser": "sgd", "loss": "ce+lovasz", "clip": 0.1, "average": 0.5},
+        {"optimiser": "adam", "loss": "focal"},
+    ],
+)
+def test_a_graph_follows_new_batches_rates_shapes_and_restored_states(options):
     def run(steps):
         network = Pointwise(SCENE)
         network.capturable = True
-        trainer = trainer_for(network, SCENE, "cuda", steps=steps)
+        trainer = trainer_for(network, SCENE, "cuda", steps=steps, **options)
         start, results = trainer.state(), []
         trainer.train(example(SCENE), 1.0)
         trainer.restore(start)

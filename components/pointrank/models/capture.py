@@ -23,8 +23,8 @@ class Graph(NamedTuple):
     outputs: tuple[Tensor, ...]
 
 
-def can_capture(network: nn.Module, device: torch.device) -> bool:
-    return device.type == "cuda" and bool(getattr(network, "capturable", False))
+def can_capture(module: object, device: torch.device) -> bool:
+    return device.type == "cuda" and bool(getattr(module, "capturable", False))
 
 
 def replayed(step: BatchFunction, network: nn.Module, device: torch.device) -> BatchFunction:

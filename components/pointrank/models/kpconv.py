@@ -59,7 +59,9 @@ class Stem(KernelPointConvolution):
 
 
 class KPConv(PyramidNetwork):
-    def __init__(self, spec: ModelSpec) -> None:
-        size = SIZES[spec.size]
+    def __init__(
+        self, spec: ModelSpec, width: int | None = None, depth: int | None = None, neighbours: int | None = None
+    ) -> None:
+        size = SIZES[spec.size].resized(width, depth, neighbours)
         stem = Stem(1 + spec.features, size.stem)
         super().__init__(spec, size, stem, lambda width: KernelPointConvolution(width, width), SLOPE)

@@ -10,6 +10,7 @@ from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Linear, PooledStack, Stack
 from pointrank.models.decoder import Head
 from pointrank.models.runtime import PackedNetwork
+from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
 
 SLOPE = 0.2
@@ -24,6 +25,11 @@ class Size(NamedTuple):
     alignment: tuple[int, ...]
     """An alignment's layers after its maximum."""
     head: tuple[int, ...]
+
+    def resized(self, width: int | None, depth: int | None) -> "Size":
+        scale = Scale(self.local, width)
+        pooled = *first_levels(self.pooled[:-1], (depth or len(self.pooled)) - 1), self.pooled[-1]
+        return Size(scale(self.local), *map(scale.each, (pooled, self.alignment, self.head)))
 
 
 SIZES = {
@@ -50,9 +56,9 @@ class Alignment(nn.Module):
 
 
 class PointNet(PackedNetwork):
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, width: int | None = None, depth: int | None = None) -> None:
         super().__init__()
-        size, inputs = SIZES[spec.size], 3 + spec.features
+        size, inputs = SIZES[spec.size].resized(width, depth), 3 + spec.features
         self.align_xyz = Alignment((inputs, *size.pooled), size.alignment, 3)
         self.local = Stack((inputs, size.local, size.local), SLOPE)
         self.align_features = Alignment((size.local, *size.pooled), size.alignment, size.local)

@@ -12,6 +12,7 @@ from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Joined, PooledStack
 from pointrank.models.decoder import Decoder, Head, Level, category_code
 from pointrank.models.runtime import PackedNetwork
+from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.edges import Edges
 
@@ -32,6 +33,17 @@ class Size(NamedTuple):
     summary: tuple[int, ...]
     decoder: tuple[tuple[int, ...], ...]
     dropout: float
+
+    def resized(self, width: int | None, depth: int | None, neighbours: int | None) -> "Size":
+        """A further level has a quarter of the centres and twice the radius."""
+        scale, levels = Scale(self.levels[0].widths[0], width), list(self.levels[:depth])
+        while len(levels) < (depth or 0):
+            levels.append(levels[-1]._replace(ratio=4 * levels[-1].ratio, radius=2 * levels[-1].radius))
+        balls = (
+            each._replace(neighbours=neighbours or each.neighbours, widths=scale.each(each.widths)) for each in levels
+        )
+        decoder = first_levels(self.decoder[::-1], len(levels) + 1)[::-1]
+        return Size(tuple(balls), scale.each(self.summary), tuple(map(scale.each, decoder)), self.dropout)
 
 
 SIZES = {
@@ -67,9 +79,11 @@ class SetAbstraction(nn.Module):
 
 
 class PointNet2(PackedNetwork):
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(
+        self, spec: ModelSpec, width: int | None = None, depth: int | None = None, neighbours: int | None = None
+    ) -> None:
         super().__init__()
-        size, self.spec = SIZES[spec.size], spec
+        size, self.spec = SIZES[spec.size].resized(width, depth, neighbours), spec
         skips = [spec.features, *(balls.widths[-1] for balls in size.levels)]
         self.encoder = nn.ModuleList(map(partial(SetAbstraction, spec=spec), skips, size.levels))
         self.summary = PooledStack((3 + skips[-1], *size.summary), SLOPE)

@@ -58,6 +58,8 @@ class Stem(nn.Module):
 
 
 class PPNet(PyramidNetwork):
-    def __init__(self, spec: ModelSpec) -> None:
-        size, band = SIZES[spec.size], BANDS[spec.size]
+    def __init__(
+        self, spec: ModelSpec, width: int | None = None, depth: int | None = None, neighbours: int | None = None
+    ) -> None:
+        size, band = SIZES[spec.size].resized(width, depth, neighbours, multiple=12), BANDS[spec.size]
         super().__init__(spec, size, Stem(spec.features, size.stem, band), partial(PosPool, band=band), SLOPE)

@@ -14,6 +14,7 @@ from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Dense, Norm
 from pointrank.models.decoder import Decoder, Head, Level, PartHead
 from pointrank.models.runtime import PackedNetwork
+from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
 
 RADIUS = 2.5
@@ -51,6 +52,12 @@ class Size(NamedTuple):
     """The cap in each level's ball, for the blocks within it and the one that leads out of it."""
     bottleneck: int
 
+    def resized(self, width: int | None, depth: int | None, neighbours: int | None, multiple: int = 4) -> "Size":
+        scale, depth = Scale(self.stem, width, multiple), depth or len(self.widths)
+        widths, strided = first_levels(self.widths, depth), first_levels(self.strided, depth - 1)
+        caps = first_levels([neighbours] if neighbours else self.neighbours, depth)
+        return Size(scale(self.stem), scale.each(widths), scale.each(strided), caps, self.bottleneck)
+
 
 class Residual(nn.Module):
     """Narrow, convolve and widen, beside a shortcut: the maximum over the same neighbours, where the grid changes."""
@@ -87,7 +94,8 @@ class PyramidNetwork(PackedNetwork):
             return Residual(inputs, outputs, middle, convolution(middle), slope)
 
         self.spacing, self.neighbours = spec.spacing, size.neighbours
-        self.capacities = [max(math.ceil(share * spec.points), MIN_CAPACITY) for share in CAPACITY[spec.scene]]
+        shares = first_levels(CAPACITY[spec.scene], len(size.strided))
+        self.capacities = [max(math.ceil(share * spec.points), MIN_CAPACITY) for share in shares]
         self.stem, self.stem_norm = stem, Norm(size.stem, slope)
         self.within = nn.ModuleList(map(block, (size.stem, *size.strided), size.widths))
         self.between = nn.ModuleList(map(block, size.widths, size.strided))

@@ -12,11 +12,11 @@ from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Dense, Linear
 from pointrank.models.decoder import Decoder, Head, Level
 from pointrank.models.runtime import PackedNetwork
+from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.edges import Edges, attentive_pool
 
 SLOPE = 0.2
-NEIGHBOURS = 16
 
 
 class Size(NamedTuple):
@@ -26,6 +26,14 @@ class Size(NamedTuple):
     ratios: tuple[int, ...]
     head: tuple[int, ...]
     dropout: float
+    neighbours: int = 16
+
+    def resized(self, width: int | None, depth: int | None, neighbours: int | None) -> "Size":
+        scale, depth = Scale(self.widths[0], width, multiple=2), depth or len(self.widths)
+        widths, ratios = scale.each(first_levels(self.widths, depth)), first_levels(self.ratios, depth)
+        return Size(
+            scale(self.stem), widths, ratios, scale.each(self.head), self.dropout, neighbours or self.neighbours
+        )
 
 
 SIZES = {
@@ -67,10 +75,12 @@ class ResidualBlock(nn.Module):
 
 
 class RandLANet(PackedNetwork):
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(
+        self, spec: ModelSpec, width: int | None = None, depth: int | None = None, neighbours: int | None = None
+    ) -> None:
         super().__init__()
-        size = SIZES[spec.size]
-        self.spacing, self.ratios = spec.spacing, size.ratios
+        size = SIZES[spec.size].resized(width, depth, neighbours)
+        self.spacing, self.ratios, self.neighbours = spec.spacing, size.ratios, size.neighbours
         outputs = [2 * width for width in size.widths]
         self.stem = Dense(3 + spec.features, size.stem, SLOPE)
         self.blocks = nn.ModuleList(map(ResidualBlock, [size.stem, *outputs], size.widths))
@@ -85,7 +95,7 @@ class RandLANet(PackedNetwork):
         levels: list[Level] = []
         spacing = self.spacing
         for block, ratio in zip(self.blocks, self.ratios, strict=True):
-            index = ops.knn(clouds, clouds, NEIGHBOURS)
+            index = ops.knn(clouds, clouds, self.neighbours)
             x = block(x, Edges.from_search(clouds, clouds, index, spacing))
             levels = levels or [Level(x, clouds)]
             clouds, kept = ops.random_subsample(clouds, ratio)

@@ -1,31 +1,29 @@
 """Builds a network from its name, or from a user's `module:factory`."""
 
 import importlib
-import os
-import sys
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from torch import Tensor, nn
 
 from pointrank.batch import Batch
 from pointrank.errors import InputError
+from pointrank.factories import call_factory, import_factory
 from pointrank.models.runtime import PackedNetwork
+from pointrank.models.sizes import LIMITS
 from pointrank.models.spec import ModelSpec
 from pointrank.networks import NETWORKS
 
 
-def build_model(name: str, spec: ModelSpec) -> nn.Module:
-    """A new network on the CPU, with weights drawn from torch's generator."""
-    factory = find_factory(name)
+def build_model(name: str, spec: ModelSpec, args: Mapping[str, Any] | None = None) -> nn.Module:
+    """A new network on the CPU, with weights drawn from torch's generator. `args` are keywords for its factory."""
+    args = args or {}
+    check_model_args(name, args)
     if name in NETWORKS:
-        return factory(spec)
-    try:
-        network = factory(spec)
-    except Exception as error:
-        raise InputError(f"--model {name}: calling it with a ModelSpec raised {error!r}. Mend the factory.") from error
-    if not isinstance(network, nn.Module):
-        raise InputError(f"--model {name} returned {type(network).__name__}. Return a torch.nn.Module.")
+        return find_factory(name)(spec, **args)
+    network = call_factory("--model", name, nn.Module, spec, **args)
     if not any(parameter.requires_grad for parameter in network.parameters()):
         raise InputError(f"--model {name} has no parameters to train. Assign its layers as attributes of the module.")
     if not isinstance(network, PackedNetwork):
@@ -33,27 +31,28 @@ def build_model(name: str, spec: ModelSpec) -> nn.Module:
     return network
 
 
-def find_factory(name: str) -> Callable[[ModelSpec], nn.Module]:
-    """The class of a built-in model, or a user's factory. The current folder is searched after Python's path."""
+def find_factory(name: str) -> Callable[..., nn.Module]:
+    """The class of a built-in model, or a user's factory."""
     if name in NETWORKS:
         return getattr(importlib.import_module(f"pointrank.models.{name}"), NETWORKS[name])
-    module_name, _, attribute = name.partition(":")
-    if not module_name or not attribute:
+    if ":" not in name:
         raise InputError(f"--model {name}: unknown model. Choose from {', '.join(NETWORKS)}, or give module:factory.")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    importlib.invalidate_caches()
+    return import_factory("--model", name)
+
+
+def check_model_args(name: str, args: Mapping[str, Any]) -> None:
+    """Refuse keywords that the factory does not take, without building the network."""
+    signature = inspect.signature(find_factory(name))
     try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
-        raise InputError(
-            f"--model {name}: importing {module_name} raised {error!r}. Name a module, without .py, that imports"
-            f" cleanly and is in {os.getcwd()} or on PYTHONPATH."
-        ) from error
-    factory = getattr(module, attribute, None)
-    if not callable(factory):
-        raise InputError(f"--model {name}: {module!r} has no function or class {attribute}. Check both names.")
-    return factory
+        signature.bind(None, **args)
+    except TypeError as error:
+        taken = ", ".join(list(signature.parameters)[1:]) or "nothing"
+        raise InputError(f"--model {name}: {error}. After the spec it takes, as --model-args: {taken}.") from None
+    for key, value in args.items() if name in NETWORKS else ():
+        if type(value) is not int or value not in LIMITS[key]:
+            raise InputError(
+                f"--model-args {key}: {value!r}. Give a whole number from {LIMITS[key][0]} to {LIMITS[key][-1]}."
+            )
 
 
 def _check_logits(name: str, classes: int, _network: nn.Module, inputs: tuple[Batch], result: object) -> None:

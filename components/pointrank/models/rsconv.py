@@ -12,6 +12,7 @@ from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Dense, Linear, Norm, recomputed
 from pointrank.models.decoder import Decoder, Head, Level, category_code
 from pointrank.models.runtime import PackedNetwork
+from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
 from pointrank.ops.dense import linear
 from pointrank.ops.edges import Edges
@@ -41,6 +42,18 @@ class Size(NamedTuple):
     levels: tuple[Scales, ...]
     context: int
     decoder: tuple[tuple[int, ...], ...]
+
+    def resized(self, width: int | None, depth: int | None, neighbours: int | None) -> "Size":
+        """`neighbours` is for each level's widest ball. A further level has twice the radii."""
+        scale, levels = Scale(self.levels[0].outputs, width), list(self.levels[:depth])
+        while len(levels) < (depth or 0):
+            levels.append(levels[-1]._replace(radii=tuple(2 * radius for radius in levels[-1].radii)))
+        scales = tuple(
+            Scales(radii, Scale(caps[-1], neighbours).each(caps), scale(hidden), scale(outputs))
+            for radii, caps, hidden, outputs in levels
+        )
+        decoder = first_levels(self.decoder[::-1], len(levels))[::-1]
+        return Size(self.ratio, scales, scale(self.context), tuple(map(scale.each, decoder)))
 
 
 SIZES = {
@@ -134,9 +147,11 @@ def _gate(
 
 
 class RSConv(PackedNetwork):
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(
+        self, spec: ModelSpec, width: int | None = None, depth: int | None = None, neighbours: int | None = None
+    ) -> None:
         super().__init__()
-        size, self.spec = SIZES[spec.size], spec
+        size, self.spec = SIZES[spec.size].resized(width, depth, neighbours), spec
         self.centres = math.ceil(spec.points / size.ratio)
         skips = [spec.features, *(scales.outputs * len(scales.radii) for scales in size.levels)]
         self.encoder = nn.ModuleList(

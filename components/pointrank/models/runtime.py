@@ -1,6 +1,7 @@
 """Where and at what precision a network runs."""
 
 import ctypes
+import gc
 import platform
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -103,6 +104,13 @@ def forward_with_penalty(
     if spec and spec.parts:
         logits = logits.where(part_table(spec, logits.device)[batch.category][batch.clouds().owner], EXCLUDED)
     return logits, penalty
+
+
+def return_freed_memory() -> None:
+    """Give the system back what this process has freed, so that using it again shows as growth."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _keep_freed_memory() -> None:

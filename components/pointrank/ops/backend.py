@@ -17,21 +17,30 @@ from torch import Tensor
 Path = Literal["numba", "triton", "plain"]
 
 _forced: Path | None = None
+_counting = False
 _thread = threading.local()
 
 
 def path_for(tensor: Tensor) -> Path:
     """Numba on a CPU, Triton on a GPU that can run it, and otherwise the plain torch forms."""
-    if _forced:
-        return _forced
-    if tensor.device.type == "cpu":
+    return _forced or usual_path(tensor.device)
+
+
+def usual_path(device: torch.device) -> Path:
+    if device.type == "cpu":
         return "numba"
-    return "triton" if _runs_triton(tensor.device) else "plain"
+    return "triton" if _runs_triton(device) else "plain"
+
+
+def packs_tight(tensor: Tensor) -> bool:
+    """Whether levels take just the rows that they need, which means reading their counts."""
+    return _counting or path_for(tensor) == "numba"
 
 
 def kernels(tensor: Tensor, name: str) -> ModuleType:
     """The module of that name under `cpu` or `gpu`, or `plain`. Numba and Triton are imported on first use."""
-    module = {"numba": f"cpu.{name}", "triton": f"gpu.{name}", "plain": "plain"}[path_for(tensor)]
+    path = usual_path(tensor.device) if _counting else path_for(tensor)
+    module = {"numba": f"cpu.{name}", "triton": f"gpu.{name}", "plain": "plain"}[path]
     return importlib.import_module(f"pointrank.ops.{module}")
 
 
@@ -44,6 +53,18 @@ def use_path(path: Path) -> Iterator[None]:
         yield
     finally:
         _forced = before
+
+
+@contextmanager
+def countable() -> Iterator[None]:
+    """Let torch's counter see the same products on every device: plain ones, on tight levels. Searches stay fast."""
+    global _counting
+    with use_path("plain"):
+        _counting = True
+        try:
+            yield
+        finally:
+            _counting = False
 
 
 def use_one_thread() -> None:

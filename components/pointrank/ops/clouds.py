@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from pointrank.ops.backend import path_for
+from pointrank.ops.backend import packs_tight, path_for
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ class Clouds:
     @classmethod
     def empty(cls, counts: Tensor, width: int, capacity: int) -> "Clouds":
         """Clouds whose `xyz` is yet to be filled. `capacity` bounds the sum of `counts`; a CPU takes just that sum."""
-        rows = int(counts.sum()) if path_for(counts) == "numba" else min(capacity, len(counts) * width)
+        rows = int(counts.sum()) if packs_tight(counts) else min(capacity, len(counts) * width)
         return cls.from_packed(counts.new_empty(rows, 3, dtype=torch.float32), counts, width)
 
     @cached_property

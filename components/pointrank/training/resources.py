@@ -1,5 +1,6 @@
 """The hardware, and this process's memory over time."""
 
+import os
 import platform
 import threading
 import time
@@ -11,6 +12,9 @@ from types import TracebackType
 import psutil
 import pynvml
 import torch
+
+from pointrank.models.runtime import return_freed_memory
+from pointrank.ops.backend import usual_path
 
 MB = 2**20
 POLL_S = 0.2
@@ -24,10 +28,13 @@ def hardware(device: torch.device | str) -> dict[str, str]:
     """What time and memory were measured on. Runs that differ in it are not compared on either."""
     device = torch.device(device)
     if device.type == "cuda":
-        return {"name": torch.cuda.get_device_name(device), "memory": "gpu"}
-    gigabytes = psutil.virtual_memory().total / 2**30
-    threads = torch.get_num_threads()
-    return {"name": f"{_processor()}, {threads} thread{'s' * (threads > 1)}, {gigabytes:.0f} GB", "memory": "host"}
+        name, memory = torch.cuda.get_device_name(device), "gpu"
+        source = "nvml" if _nvml_bytes(_nvml_handle(device)) else "torch allocator"
+    else:
+        gigabytes, threads = psutil.virtual_memory().total / 2**30, torch.get_num_threads()
+        name, memory = f"{_processor()}, {threads} thread{'s' * (threads > 1)}, {gigabytes:.0f} GB", "host"
+        source = "resident growth"
+    return {"name": name, "memory": memory, "kernels": usual_path(device), "memory_source": source}
 
 
 def _processor() -> str:
@@ -48,10 +55,14 @@ class Trace:
 
 
 class Monitor:
-    """While entered, a thread adds to `trace`. The memory term is GPU memory on a GPU, and host memory otherwise."""
+    """While entered, a thread adds to `trace`. Enter it when all kernels are compiled.
 
-    def __init__(self, device: torch.device, trace: Trace, on_row: Callable[[Row], None]) -> None:
-        self.trace, self.epoch = trace, 0
+    On a GPU the memory term is the process's GPU memory. On a CPU it is `held_bytes`, the weights and the optimiser's
+    state, plus what the process grows by from then on. That leaves out the libraries, the compiler and the data.
+    """
+
+    def __init__(self, device: torch.device, trace: Trace, on_row: Callable[[Row], None], held_bytes: int = 0) -> None:
+        self.trace, self.epoch, self._held_mb, self._before_mb = trace, 0, held_bytes / MB, 0.0
         self._device, self._on_row, self._process = device, on_row, psutil.Process()
         self._gpu = device.type == "cuda"
         self._handle = _nvml_handle(device) if self._gpu else None
@@ -62,6 +73,9 @@ class Monitor:
     def __enter__(self) -> "Monitor":
         if self._gpu:
             torch.cuda.reset_peak_memory_stats(self._device)
+        else:
+            return_freed_memory()
+            self._before_mb = self._read()["host_mb"]
         self._thread.start()
         return self
 
@@ -83,7 +97,9 @@ class Monitor:
         while not stopped:
             stopped = self._stop.wait(POLL_S)
             now, reading = time.perf_counter(), self._read()
-            used = reading["gpu_process_mb" if self._gpu else "host_mb"]
+            used = (
+                reading["gpu_process_mb"] if self._gpu else self._held_mb + max(0, reading["host_mb"] - self._before_mb)
+            )
             reserved = torch.cuda.max_memory_reserved(self._device) / MB if self._gpu else 0
             trace.peak_mb = max(trace.peak_mb, used, reserved)
             trace.mb_seconds += used * (now - last)
@@ -97,17 +113,18 @@ class Monitor:
     def _read(self) -> Row:
         reading = {"host_mb": self._process.memory_info().rss / MB}
         if self._gpu:
-            reading["gpu_process_mb"] = (self._nvml_bytes() or torch.cuda.memory_reserved(self._device)) / MB
+            reading["gpu_process_mb"] = (_nvml_bytes(self._handle) or torch.cuda.memory_reserved(self._device)) / MB
             reading["gpu_allocated_mb"] = torch.cuda.memory_allocated(self._device) / MB
         return reading
 
-    def _nvml_bytes(self) -> int:
-        """What the driver counts for this process; 0 where it cannot say, as in containers and on Windows."""
-        try:
-            processes = pynvml.nvmlDeviceGetComputeRunningProcesses(self._handle) if self._handle else []
-        except pynvml.NVMLError:
-            return 0
-        return sum(process.usedGpuMemory or 0 for process in processes if process.pid == self._process.pid)
+
+def _nvml_bytes(handle: object | None) -> int:
+    """What the driver counts for this process; 0 where it cannot say, as in containers and on Windows."""
+    try:
+        processes = pynvml.nvmlDeviceGetComputeRunningProcesses(handle) if handle else []
+    except pynvml.NVMLError:
+        return 0
+    return sum(process.usedGpuMemory or 0 for process in processes if process.pid == os.getpid())
 
 
 def _nvml_handle(device: torch.device) -> object | None:

@@ -12,7 +12,7 @@ from pointrank.errors import InputError, require_format
 from pointrank.files import atomic
 from pointrank.training.resources import Row, Trace
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -43,7 +43,9 @@ class StateFolder:
             return Progress(), {}
         tensors = _read(self._last)
         stored = json.loads(tensors.pop("progress").numpy().tobytes())
-        require_format(str(self._last), stored.pop("format"), FORMAT)
+        require_format(str(self._last), version := stored.pop("format"), FORMAT)
+        if version == 1:
+            tensors = _from_format_1(tensors)
         return Progress(**stored | {"trace": Trace(**stored["trace"])}), tensors
 
     def save(self, progress: Progress, tensors: dict[str, Tensor], weights: dict[str, Tensor]) -> None:
@@ -60,6 +62,15 @@ class StateFolder:
 
     def _best(self, progress: Progress) -> Path:
         return self._folder / f"best-{progress.best['epoch']}.safetensors"
+
+
+def _from_format_1(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """It had AdamW's moments under names of its own, and one count of steps for all parameters."""
+    renamed = {key: value for key, value in tensors.items() if key.startswith("network.")}
+    for name in (key.removeprefix("optimiser.mean.") for key in tensors if key.startswith("optimiser.mean.")):
+        for new, old in ("exp_avg", f"mean.{name}"), ("exp_avg_sq", f"square.{name}"), ("step", "steps"):
+            renamed[f"optimiser.{new}.network.{name}"] = tensors[f"optimiser.{old}"]
+    return renamed
 
 
 def _write(path: Path, tensors: dict[str, Tensor]) -> None:

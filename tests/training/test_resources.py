@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+import torch
+
+from pointrank.training.resources import MB, Monitor, Trace, hardware
+
+
+def test_host_memory_is_what_training_holds_and_adds_whatever_came_before():
+    compiler = np.ones(100 * MB, np.uint8)
+    with Monitor(torch.device("cpu"), Trace(), lambda row: None, held_bytes=7 * MB) as monitor:
+        activations = np.ones(60 * MB, np.uint8)
+    assert monitor.summary()["memory/peak_mb"] == pytest.approx(67, abs=5)
+    assert monitor.trace.rows[-1]["host_mb"] > (compiler.nbytes + activations.nbytes) / MB
+
+
+def test_the_hardware_names_its_kernels_and_how_memory_is_measured():
+    assert hardware("cpu").items() >= {"memory": "host", "kernels": "numba", "memory_source": "resident growth"}.items()
