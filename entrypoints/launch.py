@@ -10,8 +10,7 @@ from typing import NoReturn
 
 import psutil
 
-from pointrank.cli import default_text, main
-from pointrank.config import COMMANDS, flag
+from pointrank.cli import main
 
 POLL_S = 0.5
 
@@ -23,8 +22,7 @@ def launch(command: str) -> NoReturn:
         if leaves_run_unnamed(launcher.cmdline()):
             os.environ["POINTRANK_UNNAMED_RUN"] = os.environ["MLFLOW_RUN_ID"]
         threading.Thread(target=_end_with, args=(launcher,), name="pointrank-launcher", daemon=True).start()
-    defaults = {f"{flag(name)}={default_text(field)}" for name, field in COMMANDS[command].model_fields.items()}
-    sys.exit(main([command, *(argument for argument in sys.argv[1:] if argument not in defaults)]))
+    sys.exit(main([command, *sys.argv[1:]]))
 
 
 def find_launcher() -> psutil.Process | None:

@@ -1,6 +1,5 @@
 """Write the files that derive from the configs and from pyproject.toml: `python -m tools.generate`."""
 
-import json
 import tomllib
 from pathlib import Path
 
@@ -14,13 +13,16 @@ NOTICE = "Written by `python -m tools.generate` from {}."
 
 
 def mlproject() -> str:
-    lines = [f"# {NOTICE.format('components/pointrank/config')}", "# An empty value leaves an option unset."]
+    lines = [
+        f"# {NOTICE.format('components/pointrank/config')}",
+    ]
+    lines += ["# An empty value leaves an option to the config file, or to the default that its comment shows."]
     lines += ["name: pointrank", "conda_env: conda.yaml", "", "entry_points:"]
     for command, options in COMMANDS.items():
         lines += [f"  {command}:" + " &benchmark" * (command == "benchmark"), "    parameters:"]
         for name, field in options.model_fields.items():
-            default = "" if field.is_required() else f", default: {json.dumps(default_text(field))}"
-            lines.append(f"      {name}: {{type: string{default}}}")
+            default = "required" if field.is_required() else default_text(field)
+            lines.append(f'      {name}: {{type: string, default: ""}}' + f"  # {default}" * bool(default))
         lines += ["    command: >-", f"      python -m entrypoints.{command}"]
         lines += [f"      {flag(name)}={{{name}}}" for name in options.model_fields] + [""]
     return "\n".join([*lines, "  main: *benchmark", ""])

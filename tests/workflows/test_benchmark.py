@@ -14,7 +14,7 @@ from tests.workflows.fixtures import children, logged_steps
 from tests.workflows.networks import FRAGILE, NARROW, TROUBLE, WIDE
 
 
-def cell_ids(outcome):
+def run_ids(outcome):
     return json.loads((outcome.artifacts / "cells.json").read_text())
 
 
@@ -23,7 +23,7 @@ def ranked(outcome):
         return {row["model"] for row in csv.DictReader(file)}
 
 
-def test_cells_are_children_of_one_parent_and_never_trained_twice(store, tiny, capsys):
+def test_jobs_are_children_of_one_parent_and_never_trained_twice(store, tiny, capsys):
     first = pointrank.run("benchmark", models=[NARROW, WIDE], **tiny)
     runs = children(store, first.run_id)
     assert runs.keys() == {f"{NARROW} s0", f"{WIDE} s0"} and all(map(is_complete, runs.values()))
@@ -43,12 +43,13 @@ def test_cells_are_children_of_one_parent_and_never_trained_twice(store, tiny, c
 
     wider = pointrank.run("benchmark", models=WIDE, seeds="0,1", **tiny)
     assert children(store, wider.run_id).keys() == {f"{WIDE} s1"}
-    assert cell_ids(wider)[0] == runs[f"{WIDE} s0"].info.run_id
+    assert run_ids(wider)[0] == runs[f"{WIDE} s0"].info.run_id
 
 
 @pytest.mark.parametrize(("trouble", "reason"), [("bug", "a bug in the network"), ("death", "Its process")])
-def test_a_failed_cell_stops_nothing_and_goes_on_next_time(store, tiny, monkeypatch, trouble, reason):
+def test_a_failed_job_stops_nothing_and_goes_on_next_time(store, tiny, monkeypatch, trouble, reason):
     monkeypatch.setenv(TROUBLE, trouble)
+    tiny |= {"epochs": 3}  # a process that dies gets a second try
     first = pointrank.run("benchmark", models=[FRAGILE, NARROW], **tiny)
     failed = children(store, first.run_id)[f"{FRAGILE} s0"]
     assert failed.info.status == "FAILED" and reason in failed.data.tags[schema.ERROR]
@@ -57,11 +58,11 @@ def test_a_failed_cell_stops_nothing_and_goes_on_next_time(store, tiny, monkeypa
 
     monkeypatch.delenv(TROUBLE)
     second = pointrank.run("benchmark", models=[FRAGILE, NARROW], **tiny)
-    assert cell_ids(second) == cell_ids(first) and ranked(second) == {FRAGILE, NARROW}
-    assert logged_steps(store, failed.info.run_id, "val/miou") == [1, 2, 3]
+    assert run_ids(second) == run_ids(first) and ranked(second) == {FRAGILE, NARROW}
+    assert logged_steps(store, failed.info.run_id, "epoch/val/miou") == [1, 2, 3]
 
 
-def test_with_no_finished_cell_the_command_fails(store, tiny, monkeypatch, capsys):
+def test_with_no_finished_job_the_command_fails(store, tiny, monkeypatch, capsys):
     monkeypatch.setenv(TROUBLE, "nan")
     with pytest.raises(PointrankError, match="No run finished"):
         pointrank.run("benchmark", models=FRAGILE, **tiny)
@@ -76,7 +77,7 @@ def test_an_edited_network_is_trained_again(store, tiny, tmp_path, monkeypatch):
         (tmp_path / "mine.py").write_text(
             f"from {networks.__name__} import Pointwise\nnet = lambda spec: Pointwise(spec, {width})\n"
         )
-        outcomes.append(cell_ids(pointrank.run("benchmark", models="mine:net", **tiny)))
+        outcomes.append(run_ids(pointrank.run("benchmark", models="mine:net", **tiny)))
         del sys.modules["mine"]
     small, large = (store.get_run(run_id).data.metrics["parameters"] for (run_id,) in outcomes)
     assert small < large

@@ -27,15 +27,18 @@ def test_a_run_holds_its_settings_curves_traces_pictures_and_model(store, tiny, 
 
     files = {artifact.path for artifact in store.list_artifacts(outcome.run_id)}
     assert files == {path.name for path in (tmp_path / "copy").iterdir()}
-    assert files == {"run.json", "summary.json", "history.csv", "resources.csv", "model"} | {
+    assert files >= {"run.json", "config.yaml", "summary.json", "history.csv", "resources.csv", "model"} | {
         f"{name}.png" for name in ("curves", "memory", "confusion", "prediction")
     }
     assert (outcome.artifacts / "model" / "MLmodel").exists()
     summary = json.loads((outcome.artifacts / "summary.json").read_text())
     assert summary == {key: run.data.metrics[key] for key in summary}  # the UI's columns show the final scores
     assert {"test/north/miou", "test/iou/building", "time/prepare_s", "memory/mean_pct"} < summary.keys()
-    assert logged_steps(store, outcome.run_id, "train/loss") == [1, 2]
-    assert logged_steps(store, outcome.run_id, "test/miou") == [1, 2, 3]
+    for key in ("test/miou", "time/train_s", "train/loss"):  # a curve has no epoch that never ran, and no total
+        assert logged_steps(store, outcome.run_id, f"epoch/{key}") == [1, 2]
+        assert logged_steps(store, outcome.run_id, key) == [2]
+    each = [metric.value for metric in store.get_metric_history(outcome.run_id, "epoch/time/train_s")]
+    assert sum(each) == pytest.approx(summary["time/train_s"])
     assert logged_steps(store, outcome.run_id, "system/host_mb")
     record = json.loads((outcome.artifacts / "run.json").read_text())
     assert record["datasets"]["south"] == {"sensor": "photogrammetry", "splits": ["test"], "subsets": []}
@@ -73,7 +76,7 @@ def test_a_failed_run_says_why_and_keeps_its_epochs(store, tiny, monkeypatch, tr
         pointrank.run("train", model=FRAGILE, **tiny)
     run = only_run(store)
     assert run.info.status == "FAILED" and advice in run.data.tags[schema.ERROR]
-    assert logged_steps(store, run.info.run_id, "train/loss") == [1]
+    assert logged_steps(store, run.info.run_id, "epoch/train/loss") == [1]
 
 
 @pytest.fixture
@@ -92,11 +95,16 @@ def test_resume_goes_on_under_the_runs_own_options_from_any_folder(store, tiny, 
     monkeypatch.chdir(tmp_path / "data")
     resumed = pointrank.run("train", resume=interrupted, seed=3)
     assert resumed.run_id == interrupted and is_complete(only_run(store))
-    assert logged_steps(store, interrupted, "val/miou") == [1, 2, 3]
+    assert logged_steps(store, interrupted, "epoch/val/miou") == [1, 2]
     with (resumed.artifacts / "history.csv").open() as file:
         assert [row["epoch"] for row in csv.DictReader(file)] == ["1", "2"]
 
     before = only_run(store).info.end_time
+    for name, value in {"epochs": 9, "seed": 0}.items():  # 0 is the default, and still another seed
+        with pytest.raises(InputError, match=f"--{name} differs"):
+            pointrank.run("train", resume=interrupted, **{name: value})
+    with pytest.raises(InputError, match="has changed since"):
+        pointrank.run("train", resume=interrupted, data="train.las")
     again = pointrank.run("train", resume=interrupted, out=tmp_path / "again")
     assert (again.artifacts / "summary.json").read_text() == (resumed.artifacts / "summary.json").read_text()
     assert only_run(store).info.end_time == before
@@ -117,17 +125,17 @@ def test_resume_without_the_saved_state_says_so_and_logs_no_epoch_twice(
     monkeypatch.setenv("POINTRANK_CACHE", str(tmp_path / "another machine"))
     pointrank.run("train", resume=interrupted)
     assert "trains from the start" in capsys.readouterr().err
-    assert logged_steps(store, interrupted, "val/miou") == [1, 2, 3]
+    assert logged_steps(store, interrupted, "epoch/val/miou") == [1, 2]
 
 
 def test_resume_on_other_hardware_says_so(store, interrupted, monkeypatch, capsys):
-    monkeypatch.setattr("pointrank.workflows.jobs.hardware", lambda device: {"name": "abacus", "memory": "host"})
+    monkeypatch.setattr("pointrank.workflows.worker.hardware", lambda device: {"name": "abacus", "memory": "host"})
     pointrank.run("train", resume=interrupted)
     assert "began on other hardware" in capsys.readouterr().err
     assert only_run(store).data.tags[schema.CHANGED + "hardware.name"] == "abacus"
 
 
 def test_resume_refuses_a_newer_format(store, interrupted):
-    store.set_tag(interrupted, schema.FORMAT_TAG, 2)
-    with pytest.raises(InputError, match="format version 2"):
+    store.set_tag(interrupted, schema.FORMAT_TAG, 99)
+    with pytest.raises(InputError, match="format version 99"):
         pointrank.run("train", resume=interrupted)

@@ -6,11 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from pointrank.config.files import Origin, parse_origin, read_config
 from pointrank.errors import InputError
+from pointrank.networks import NETWORKS
 
-MODELS = ("pointnet", "pointnet2", "kpconv", "ppnet", "rsconv", "randlanet")
+MODELS = tuple(NETWORKS)
+ALTERNATIVES = ({"models", "variants"}, {"fold", "folds"})
+"""Either of a pair, on the command line, replaces both in a config file."""
+NOT_ECHOED = ("storage", "variants")  # one may hold a password, and the other is long
 
 
 def _lower(value: Any) -> Any:
@@ -63,21 +68,36 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
+    config: UserPath | None = Field(
+        None, description="A YAML file of options. Its paths are relative to it, and the command line wins."
+    )
     experiment: Text | None = Field(None, description="The MLflow experiment. Default: pointrank.")
     out: UserPath | None = Field(None, description="A folder that gets a copy of the artifacts.")
+    _origin: Origin | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in values.items() if value != "" or key not in cls.model_fields}
+    @property
+    def origin(self) -> Origin | None:
+        """The run that these options repeat, if they are those of its config.yaml."""
+        return self._origin
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
-        """Validate `values`, given as text or as Python values, and name each mistake."""
+        """Validate `values`, given as text or as Python values, on top of any config file, and name each mistake."""
+        given = {name: value for name, value in values.items() if value != "" or name not in cls.model_fields}
+        path, filed = Path(str(given.get("config"))).expanduser().absolute(), {}
+        if given.get("config"):
+            replaced = given.keys() | {name for pair in ALTERNATIVES if pair & given.keys() for name in pair}
+            filed = read_config(path, cls.model_fields)
+            filed = {name: value for name, value in filed.items() if name not in replaced and value != ""}
+        merged = filed | given
+        origin = merged.pop("origin", None)
         try:
-            return cls.model_validate(dict(values))
+            options = cls.model_validate(merged)
         except ValidationError as error:
-            raise InputError("\n".join(cls._explain(problem) for problem in error.errors())) from None
+            lines = (f"{path}: " * (problem["loc"][0] in filed) + cls._explain(problem) for problem in error.errors())
+            raise InputError("\n".join(lines)) from None
+        options._origin = None if origin is None else parse_origin(origin)
+        return options
 
     @classmethod
     def unknown(cls, option: str) -> str:
@@ -92,8 +112,8 @@ class Options(BaseModel):
             return cls.unknown(flag(name))
         if problem["type"] == "missing":
             return f"{flag(name)} is required. {cls.model_fields[name].description}"
-        shown = "" if name == "storage" else f" {problem['input']}"  # a storage URL may hold a password
-        return f"{flag(name)}{shown}: {problem['msg'].removeprefix('Value error, ')}."
+        shown = "" if name in NOT_ECHOED else f" {problem['input']}"
+        return f"{flag(name)}{shown}: {problem['msg'].removeprefix('Value error, ').removesuffix('.')}."
 
 
 def flag(name: str) -> str:

@@ -1,162 +1,167 @@
-"""`pointrank benchmark`: models x seeds x folds as children of one run, and then the report."""
+"""`pointrank benchmark`: models or variants x seeds x folds as children of one run, and then the report."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from pointrank import tracking
 from pointrank.config import BenchmarkOptions
-from pointrank.console import progress, say
+from pointrank.console import say
 from pointrank.data import Corpus, list_folds
 from pointrank.errors import InputError, PointrankError
 from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
-from pointrank.workflows import jobs, preflight
-from pointrank.workflows.executors import Executor, Failed, Progress, open_executor
+from pointrank.workflows import jobs, preflight, records
+from pointrank.workflows.executors import open_executor
+from pointrank.workflows.scheduler import Child, Scheduler
+
+if TYPE_CHECKING:
+    from pointrank.workflows.tuning import Tuning
 
 RANKING = {"weights", "alpha", "selection"}
-CHARTED = ("val/miou", "test/miou", "train/loss", "system/memory_pct")
-
-
-@dataclass
-class _Entry:
-    """A cell, its run, and how far that has come."""
-
-    cell: jobs.Cell
-    run_id: str
-    finished: bool = False
-    epoch: int = 0
+CHARTED = (*(schema.CURVE + key for key in ("val/miou", "test/miou", "train/loss")), "system/memory_pct")
 
 
 def run(options: BenchmarkOptions) -> tracking.Outcome:
-    if options.register_as:
-        registry.check_name(options.register_as)
+    _check(options)
     with open_executor(options.executor, options.device, jobs.PRELOAD) as executor:
-        corpus, planned = _plan(options, executor.gpu)
+        planner = jobs.Planner(options, executor.gpu)
+        planned = _plan(options, planner)
+        corpus = planner.data(planned[0].options)
         for note in corpus.notes:
             say(note)
-        name = f"benchmark {corpus.name}"
-        with tracking.command_run("benchmark", options, name, key=_key(options, planned, executor.gpu)) as parent:
-            say(
-                f"Benchmark {parent.id}: {_count(len(planned), 'run')} on {corpus.name}, {planned[0].protocol},"
-                f" on {_count(executor.slots, 'GPU') if executor.gpu else 'the CPU'}."
-                " If it is interrupted, repeat the command."
-            )
-            _describe(parent, options, corpus, planned)
-            preflight.check_nodes(executor, parent, planned)
-            entries = _find_runs(parent, planned)
-            write_json(parent.artifacts / "cells.json", [entry.run_id for entry in entries])
-            parent.upload("cells.json")
-            _train(parent, executor, [entry for entry in entries if not entry.finished])
-            _rank(parent, options, entries)
+        with _open_tuning(options, planner, planned) as tuning:
+            checked = planned + (tuning.checked if tuning else [])
+            key = _key(options, planned, executor.gpu, tuning)
+            with tracking.command_run("benchmark", options, f"benchmark {corpus.name}", key=key) as parent:
+                say(
+                    f"Benchmark {parent.id}: {_count(len(planned), 'run')} on {corpus.name}, {planned[0].protocol},"
+                    f" on {_count(executor.slots, 'GPU') if executor.gpu else 'the CPU'}."
+                    " If it is interrupted, repeat the command."
+                )
+                _describe(parent, options, planner, corpus, checked, tuning)
+                preflight.check_nodes(executor, parent, checked)
+                scheduler = Scheduler(parent, executor)
+                children = _train(parent, scheduler, tuning.run(parent, scheduler) if tuning else planned)
+                executor.close()
+                _rank(parent, options, children)
     say(f"Report:  {parent.outcome().artifacts / 'report.html'}")
-    links.show(parent.experiment_id, parent.id, [entry.run_id for entry in entries if entry.finished])
+    links.show(parent.experiment_id, parent.id, [child.run_id for child in children if child.summary])
     return parent.outcome()
+
+
+def _check(options: BenchmarkOptions) -> None:
+    tracking.launchers_run()  # refuses a password that `mlflow run` has logged, whatever else is wrong
+    if options.fold and options.folds:
+        raise InputError("--fold and --folds are both given. Use --folds alone.")
+    if options.variants and "models" in options.model_fields_set:
+        raise InputError("--models and --variants are both given. Make each model a variant.")
+    if "space" in options.model_fields_set and "tune" not in options.model_fields_set:
+        raise InputError("--space is given without --tune. Say how many trials each model gets.")
+    if options.register_as:
+        registry.check_name(options.register_as)
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' if number > 1 else ''}"
 
 
-def _plan(options: BenchmarkOptions, gpu: bool) -> tuple[Corpus, list[jobs.Cell]]:
-    """The first fold's data, and every cell, checked. Models take turns, so an unfinished benchmark compares them."""
-    corpora, planned = [], {}
-    for fold in _folds(options):
-        corpora.append(jobs.load(jobs.train_options(options, fold=fold)))
-        for seed, model in itertools.product(options.seeds, options.models):
-            own = jobs.train_options(options, model=model, seed=seed, fold=fold)
-            cell = jobs.plan(own, corpora[-1], gpu, options.probes)
-            planned[cell.key] = cell  # a fold may have been given in two spellings
-    return corpora[0], list(planned.values())
+def _plan(options: BenchmarkOptions, planner: jobs.Planner) -> list[jobs.Job]:
+    """Every job, checked. Models take turns, so an unfinished benchmark compares them."""
+    variants = options.variants or {model: {"model": model} for model in options.models}
+    planned = {}
+    for fold, seed, name in itertools.product(_folds(options), options.seeds, variants):
+        with jobs.blaming(name if options.variants else None):
+            job = planner.job(jobs.train_options(options, **variants[name], seed=seed, fold=fold), options.probes)
+        params = {"variant.name": name} if options.variants or options.tune else {}
+        planned[name, job.key] = replace(job, params=params)  # a fold may have been given in two spellings
+    return list(planned.values())
 
 
-def _folds(options: BenchmarkOptions) -> tuple[str | None, ...]:
-    if options.fold and options.folds:
-        raise InputError("--fold and --folds are both given. Use --folds alone.")
-    if "all" not in map(str.lower, options.folds):
-        return options.folds or (options.fold,)
-    if not (folds := list_folds(options.data)):
-        raise InputError(f"--folds all: {options.data} has no folds. Leave it out.")
-    return folds
-
-
-def _key(options: BenchmarkOptions, planned: list[jobs.Cell], gpu: bool) -> str:
-    """What makes two commands the same benchmark. Mending a model's own code does not make another."""
-    matrix = sorted((cell.recipe.model_dump_json(), cell.digests) for cell in planned)
-    return fingerprint((matrix, sorted(options.probes), gpu, options.model_dump(include=RANKING)))
-
-
-def _describe(parent: tracking.Run, options: BenchmarkOptions, corpus: Corpus, planned: list[jobs.Cell]) -> None:
-    """Log the parameters that all cells share, and the lists over which they vary."""
-    first, *others = (cell.recipe.params() for cell in planned)
-    params = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
-    folds = list(dict.fromkeys(cell.options.fold for cell in planned if cell.options.fold))
-    lists = {"models": options.models, "seeds": options.seeds, "folds": folds, "probes": options.probes}
-    params |= {f"benchmark.{name}": ",".join(sorted(map(str, values))) for name, values in lists.items() if values}
-    params |= corpus.params() | {"code.version": tracking.code_version()}
-    if len(folds) > 1:
-        del params["data.fold"], params["data.split"]
-    parent.log_params(params)
-    parent.log_dataset(corpus.name, corpus.digest, planned[0].options.data)
-    given = options.model_dump(mode="json", exclude={"out", "experiment"})
-    record = {"format": schema.FORMAT, "kind": "benchmark", "params": params, "options": given}
-    write_json(parent.artifacts / "run.json", record | {"classes": corpus.classes})
-
-
-def _find_runs(parent: tracking.Run, planned: list[jobs.Cell]) -> list[_Entry]:
-    """For each cell: a finished child of any parent in the experiment, this one's unfinished child, or a new child."""
-    finished, unfinished = {}, {}
-    found = store.retry(lambda: store.search(parent.experiment_id, f"tags.`{schema.KIND}` = 'train'"))
-    for run in reversed(found):
-        key, owner = run.data.tags.get(schema.CELL), run.data.tags.get(schema.PARENT)
-        if owner == parent.id and not store.is_complete(run):
-            run = tracking.look_up(run.info.run_id, "Run")  # its last lines may still have been on disk
-            unfinished[key] = run.info.run_id
-        if owner and store.is_complete(run) and (owner == parent.id or key not in finished):
-            finished[key] = run
-    entries = []
-    for cell in planned:
-        if cell.key in finished:
-            run = finished[cell.key]
-            code = run.data.params["code.version"]
-            older = "" if code == tracking.code_version() else f" with pointrank {code}"
-            say(f"{cell.name}: finished already{older}, {jobs.scores(run.data.metrics)}")
-            entries.append(_Entry(cell, run.info.run_id, finished=True))
-        elif run_id := unfinished.get(cell.key):
-            parent.adopt(run_id)
-            entries.append(_Entry(cell, run_id))
+def _folds(options: BenchmarkOptions) -> list[str | None]:
+    folds: list[str | None] = []
+    for word in options.folds:
+        if word.lower() != "all":
+            folds.append(word)
+        elif not (found := list_folds(options.data)):
+            raise InputError(f"--folds all: {options.data} has no folds. Make spatial ones with --folds k5.")
         else:
-            entries.append(_Entry(cell, parent.child("train", cell.name, {schema.CELL: cell.key})))
-    return entries
+            folds += found
+    return folds or [options.fold]
 
 
-def _train(parent: tracking.Run, executor: Executor, entries: list[_Entry]) -> None:
-    waiting = {entry.run_id: entry for entry in entries}
-    for entry in entries:
-        executor.submit(entry.run_id, jobs.run_job, entry.cell, entry.run_id, parent.experiment_id)
-    try:
-        with progress("Training", sum(entry.cell.recipe.epochs for entry in entries)) as advance:
-            for event in executor.events():
-                entry = waiting[event.key]
-                epoch = event.value["epoch"] if isinstance(event, Progress) else entry.cell.recipe.epochs
-                advance(epoch - entry.epoch)
-                entry.epoch = epoch
-                if isinstance(event, Failed):
-                    parent.end_child(waiting.pop(event.key).run_id, "FAILED", event.reason)
-                    say(f"{entry.cell.name}: FAILED. {store.redact(event.reason)}")
-                elif not isinstance(event, Progress):
-                    waiting.pop(event.key).finished = True
-                    say(f"{entry.cell.name}: {jobs.scores(event.value)}, {event.value['time/total_s']:.0f} s")
-    finally:
-        executor.close()
-        for run_id in waiting:
-            parent.end_child(run_id, "KILLED", "Interrupted.")
+@contextmanager
+def _open_tuning(
+    options: BenchmarkOptions, planner: jobs.Planner, planned: list[jobs.Job]
+) -> Iterator["Tuning | None"]:
+    if not options.tune:
+        yield None
+        return
+    from pointrank.workflows.tuning import open_tuning  # only this needs Optuna
+
+    with open_tuning(options, planner, planned) as tuning:
+        yield tuning
 
 
-def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]) -> None:
+def _key(options: BenchmarkOptions, planned: list[jobs.Job], gpu: bool, tuning: "Tuning | None") -> str:
+    """What makes two commands the same benchmark. Mending a model's own code does not make another."""
+    matrix = sorted((job.name, job.recipe.model_dump_json(), job.digests) for job in planned)
+    search = tuning and (options.tune, tuning.space)
+    return fingerprint((matrix, search, sorted(options.probes), gpu, options.model_dump(include=RANKING)))
+
+
+def _describe(
+    parent: tracking.Run,
+    options: BenchmarkOptions,
+    planner: jobs.Planner,
+    corpus: Corpus,
+    checked: list[jobs.Job],
+    tuning: "Tuning | None",
+) -> None:
+    """Log the parameters that all jobs share, and the lists over which they vary."""
+    folds = {job.options.fold for job in checked if job.options.fold}
+    names = {"variants": options.variants} if options.variants else {"models": options.models}
+    lists: dict[str, Any] = {**names, "seeds": options.seeds, "folds": folds, "probes": options.probes}
+    params = jobs.shared_params(checked) | {"benchmark.tune": options.tune or None}
+    params |= {f"benchmark.{name}": ",".join(sorted(map(str, values))) for name, values in lists.items() if values}
+    if len(folds) > 1:
+        params |= dict.fromkeys(("data.fold", "data.split", "data.val", "data.test"))
+    records.describe(parent, "benchmark", options, corpus, params)
+    settled = {**names, "seeds": options.seeds, "preset": planner.preset} | ({"space": tuning.space} if tuning else {})
+    records.write_config(parent, "benchmark", options.model_copy(update=settled), corpus, planner.all_code())
+
+
+def _train(parent: tracking.Run, scheduler: Scheduler, planned: list[jobs.Job]) -> list[Child]:
+    by_key: dict[str, Child] = {}
+    for job in planned:
+        if job.key in by_key:  # two variants came to the same options, and each needs runs of its own
+            job = replace(job, key=fingerprint((job.key, job.name)))
+        by_key[job.key] = Child(job, job.name)
+    children = list(by_key.values())
+
+    def list_runs() -> None:
+        """A reused run has the parameters of the benchmark that trained it, so those of this one are kept here."""
+        params = {one.run_id: {key: str(value) for key, value in one.job.params.items()} for one in children}
+        params.pop("", None)
+        write_json(parent.artifacts / "cells.json", list(params))
+        parent.upload("cells.json")
+        if any(params.values()):
+            write_json(parent.artifacts / "variants.json", params)
+            parent.upload("variants.json")
+
+    waiting = [child for child in children if not scheduler.reuse(child)]
+    list_runs()
+    scheduler.run("Training", waiting, len(waiting), list_runs)
+    return children
+
+
+def _rank(parent: tracking.Run, options: BenchmarkOptions, children: list[Child]) -> None:
     from pointrank.workflows.report import write_report
 
-    failed = [entry.cell.name for entry in entries if not entry.finished]
-    if len(failed) == len(entries):
+    failed = [child.name for child in children if not child.summary]
+    if len(failed) == len(children):
         raise PointrankError(
             "No run finished, so there is nothing to rank. Mend the cause above and repeat the command."
         )
@@ -164,10 +169,10 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]
         parent.flush()
     except PointrankError as error:
         raise PointrankError(f"{error}\nOr repeat this command, which sends them and writes the report.") from None
-    run_ids = [entry.run_id for entry in entries]
-    ranking = store.retry(lambda: write_report(run_ids, options, parent.artifacts))
+    ranking = store.retry(lambda: write_report([child.run_id for child in children], options, parent.artifacts))
     parent.log_summary(ranking.metrics)
-    parent.set_tags({"benchmark.winner": ranking.winner_run_id, schema.NOTE: _guide(parent, entries)})
+    winner = {"benchmark.winner": getattr(ranking, "winner", None), "benchmark.winner_run": ranking.winner_run_id}
+    parent.set_tags(winner | {schema.NOTE: _guide(parent, [child.run_id for child in children if child.summary])})
     if options.register_as and ranking.winner_run_id:
         parent.set_tags({"benchmark.registered": registry.register(ranking.winner_run_id, options.register_as)})
     elif options.register_as:
@@ -176,12 +181,11 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, entries: list[_Entry]
         say(f"Failed and not ranked: {', '.join(failed)}. The same command tries them again.")
 
 
-def _guide(parent: tracking.Run, entries: list[_Entry]) -> str:
+def _guide(parent: tracking.Run, runs: list[str]) -> str:
     """The parent's description in the UI, which hides its children until they are unfolded."""
-    experiment, runs = parent.experiment_id, [entry.run_id for entry in entries if entry.finished]
     pages = {
-        "Report": links.run_page(experiment, parent.id, "report.html"),
-        "Runs side by side": links.compare_page(experiment, runs),
-        **{key: links.curves_page(experiment, runs, key) for key in CHARTED},
+        "Report": links.run_page(parent.experiment_id, parent.id, "report.html"),
+        "Runs side by side": links.compare_page(parent.experiment_id, runs),
+        **{key.removeprefix(schema.CURVE): links.curves_page(parent.experiment_id, runs, key) for key in CHARTED},
     }
     return " · ".join(f"[{title}]({page})" for title, page in pages.items())

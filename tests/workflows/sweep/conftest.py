@@ -2,7 +2,8 @@ import pytest
 
 from pointrank.config import SweepOptions
 from pointrank.data.synthetic import write_demo
-from pointrank.workflows.sweep.plan import Plan
+from pointrank.workflows.jobs import Planner
+from pointrank.workflows.sweep.plan import SweepPlan
 
 
 @pytest.fixture(scope="session")
@@ -23,4 +24,8 @@ def space_file(tmp_path):
 
 @pytest.fixture
 def make_plan(tiny_collection):
-    return lambda **options: Plan(SweepOptions.parse({"data": tiny_collection, **options}), gpu=False)
+    def make(**values):
+        options = SweepOptions.parse({"data": tiny_collection, **values})
+        return SweepPlan(options, Planner(options, gpu=False))
+
+    return make

@@ -76,7 +76,7 @@ def test_a_pruned_trial_stops_training_and_is_never_the_best(store, tiny, monkey
     run = store.get_run(pruned["run_id"])
     assert (pruned["state"], pruned["value"], pruned["epochs_run"]) == ("PRUNED", "", "1")
     assert (run.data.tags[schema.ERROR], is_complete(run)) == ("Pruned.", False)
-    assert logged_steps(store, pruned["run_id"], "train/loss") == [1]
+    assert logged_steps(store, pruned["run_id"], "epoch/train/loss") == [1]
     assert outcome.metrics["best_trial"] == 1
 
 

@@ -36,7 +36,7 @@ def assert_as_if_unbroken(store, options):
     [parent] = store.search_runs(["0"], f"tags.`{schema.KIND}` = 'sweep'")
     runs = children(store, parent.info.run_id).values()
     assert is_complete(parent) and len(store.search_runs(["0"])) == 3 and all(map(is_complete, runs))
-    assert [logged_steps(store, run.info.run_id, "train/loss") for run in runs] == [[1, 2], [1, 2]]
+    assert [logged_steps(store, run.info.run_id, "epoch/train/loss") for run in runs] == [[1, 2], [1, 2]]
     pointrank.run("sweep", **options | {"study": "whole", "experiment": "reference"})
     assert scores("broken") == scores("whole")
 
@@ -59,7 +59,7 @@ def test_a_sweep_survives_a_kill_at_each_write_to_its_study(store, options):
 @pytest.mark.parametrize(("number", "group"), [(signal.SIGINT, True), (signal.SIGTERM, False), (signal.SIGKILL, True)])
 def test_an_interrupted_trial_goes_on_from_its_last_epoch(store, options, start, number, group):  # noqa: F811
     process = start(*POINTRANK, *words("sweep", **options), **{TROUBLE: "hold"})
-    [held] = process.until(lambda: store.search_runs(["0"], "metrics.`train/loss` > 0"))
+    [held] = process.until(lambda: store.search_runs(["0"], "metrics.`epoch/train/loss` > 0"))
     process.signal(number, group)
     code = process.wait()
     until(lambda: not process.survivors(), wait_s=30)
@@ -69,5 +69,5 @@ def test_an_interrupted_trial_goes_on_from_its_last_epoch(store, options, start,
 
     pointrank.run("sweep", **options)
     history = Path(store.download_artifacts(held.info.run_id, "history.csv", ".")).read_text()
-    assert repr(held.data.metrics["time/train_s"]) in history  # the first epoch was not trained again
+    assert repr(held.data.metrics["epoch/time/train_s"]) in history  # the first epoch was not trained again
     assert_as_if_unbroken(store, options)

@@ -13,7 +13,7 @@ from pointrank.workflows import jobs
 
 def samples(plan):
     """Of the reference, then of each cell."""
-    return [plan.cell(setting).recipe.sample for setting in (plan.space.reference, *plan.space.cells)]
+    return [plan.job(setting).recipe.sample for setting in (plan.space.reference, *plan.space.cells)]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_the_grids_are_the_papers(make_plan, name, published):
 
 def test_training_sets_are_tried_alone_and_together_on_the_same_validation_data(make_plan, surveys):
     plan = make_plan(data=surveys, space="training_set")
-    corpora = [jobs.load(plan.cell(setting).options) for setting in plan.space.cells]
+    corpora = [jobs.load(plan.job(setting).options) for setting in plan.space.cells]
     assert [sorted(corpus.split("train")) for corpus in corpora] == [
         ["farmland"],
         ["hillside"],
@@ -51,7 +51,7 @@ def test_training_sets_are_tried_alone_and_together_on_the_same_validation_data(
 @pytest.mark.parametrize("name", ["constant_radius", "constant_density", "radius_and_density"])
 def test_cells_train_on_about_as_many_points(make_plan, name):
     plan = make_plan(space=name)
-    recipes = [plan.cell(setting).recipe for setting in (plan.space.reference, *plan.space.cells)]
+    recipes = [plan.job(setting).recipe for setting in (plan.space.reference, *plan.space.cells)]
     work = [recipe.steps * recipe.protocol.batch_size * recipe.sample.points for recipe in recipes]
     assert max(work) < 1.2 * min(work)
 
@@ -59,7 +59,7 @@ def test_cells_train_on_about_as_many_points(make_plan, name):
 @pytest.mark.parametrize("options", [{"steps": 42}, {"preset": "paper"}])
 def test_given_steps_and_the_published_protocol_are_kept(make_plan, options):
     plan = make_plan(space="constant_density", **options)
-    assert {plan.cell(setting).recipe.steps for setting in plan.space.cells} == {42}
+    assert {plan.job(setting).recipe.steps for setting in plan.space.cells} == {42}
 
 
 def test_points_caps_a_grid_and_keeps_its_densities(make_plan):
@@ -71,7 +71,7 @@ def test_points_caps_a_grid_and_keeps_its_densities(make_plan):
 
 def test_points_is_a_plain_option_where_the_space_sets_no_size(make_plan, space_file):
     plan = make_plan(space=space_file("search: {rate: [0.1, 0.2]}"), points=100_000)
-    assert plan.cell({"rate": 0.1}).recipe.sample.points == 100_000
+    assert plan.job({"rate": 0.1}).recipe.sample.points == 100_000
 
 
 def test_a_given_option_replaces_the_spaces_but_leaves_the_reference_naive(make_plan, capsys):
@@ -83,7 +83,7 @@ def test_a_given_option_replaces_the_spaces_but_leaves_the_reference_naive(make_
 def test_a_search_over_samplers_gives_each_the_options_it_takes(make_plan, space_file):
     plan = make_plan(space=space_file("search: {sampler: [knn, radius, density], radius: [20], density: [1]}"))
     given = [
-        plan.cell({"sampler": name, "radius": 20.0, "density": 1.0}).options for name in ("knn", "radius", "density")
+        plan.job({"sampler": name, "radius": 20.0, "density": 1.0}).options for name in ("knn", "radius", "density")
     ]
     assert [(options.radius, options.density) for options in given] == [(None, None), (20, None), (20, 1)]
 
@@ -127,7 +127,7 @@ def test_a_space_that_does_not_exist_for_the_data_is_refused(make_plan, name, me
         make_plan(space=name)
 
 
-def test_the_printed_command_resolves_to_the_trials_own_cell(make_plan, tiny_collection, tmp_path):
+def test_the_printed_command_resolves_to_the_trials_own_job(make_plan, tiny_collection, tmp_path):
     folder = tmp_path / "l'été $HOME; x"
     folder.mkdir()
     shutil.copy(tiny_collection.with_name("train.las"), folder)
@@ -138,4 +138,4 @@ def test_the_printed_command_resolves_to_the_trials_own_cell(make_plan, tiny_col
     command, values = cli.parse(words)
     options = TrainOptions.parse(values)
     assert (program, command) == ("pointrank", "train")
-    assert jobs.plan(options, jobs.load(options), gpu=False).key == plan.cell(setting).key
+    assert jobs.Planner(options, gpu=False).job(options).key == plan.job(setting).key

@@ -41,7 +41,7 @@ def test_the_default_search_keeps_to_its_limits_prunes_and_closes_in(storage, ma
     plan = make_plan(trials=30)
     study = Study(storage, "s", plan)
     trials = play(study)
-    sizes = [plan.cell(trial.setting).recipe.sample.points for trial in trials]
+    sizes = [plan.job(trial.setting).recipe.sample.points for trial in trials]
     pruned = [trial for trial in trials if trial.state == "PRUNED"]
     assert len(trials) == 30
     assert plan.space.min_points <= min(sizes) <= max(sizes) <= plan.space.max_points
@@ -142,6 +142,6 @@ def test_a_stored_study_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path,
         assert list(study.pending()) == [(1, {"radius": 20}), (2, {"radius": 30})]
 
         raw = optuna.load_study(study_name="old", storage=storage)
-        raw.set_user_attr("pointrank", {"format": 2})
-        with pytest.raises(InputError, match="The study old has format version 2"):
+        raw.set_user_attr("pointrank", {"format": 99})
+        with pytest.raises(InputError, match="The study old has format version 99"):
             Study(storage, "old", plan)

@@ -3,13 +3,15 @@
 import math
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pointrank.config import SweepOptions
 from pointrank.data import Corpus
 from pointrank.errors import InputError
 from pointrank.reporting.sweep_record import OBJECTIVES, Setting
+from pointrank.textfiles import read_yaml
 from pointrank.training.presets import PAPER_DENSITY_RADIUS, Preset
-from pointrank.workflows.sweep.space import Dimension, Range, Space, read_space
+from pointrank.workflows.sweep.space import Dimension, Range, Space, parse_space, read_space
 
 PAPER_POINTS = 65_536
 NAIVE: Setting = {"sampler": "knn", "points": PAPER_POINTS}
@@ -37,8 +39,9 @@ SIZE_RATIO = 16  # of a search's largest sample to its smallest
 
 def find_space(options: SweepOptions, corpus: Corpus, preset: Preset) -> Space:
     """The built-in space that `options.space` names, or else the one in that file."""
-    name = options.space.strip().lower().replace("-", "_")
-    if name not in NAMES:
+    if isinstance(options.space, dict):
+        return parse_space(options.space, "own", "--space")
+    if (name := _spelled(options.space)) not in NAMES:
         path = Path(options.space).expanduser().absolute()
         if not path.is_file():
             raise InputError(f"--space {options.space}: there is no file {path}. Built in are {', '.join(NAMES)}.")
@@ -52,6 +55,15 @@ def find_space(options: SweepOptions, corpus: Corpus, preset: Preset) -> Space:
     if name == "training_set":
         return _training_sets(corpus)
     return Space(name, cells=SAMPLING_GRIDS[name], reference=NAIVE)
+
+
+def written_out(space: str | dict[Any, Any]) -> str | dict[Any, Any]:
+    """The option `space`, with a file's contents in place of its name."""
+    return space if isinstance(space, dict) or _spelled(space) in NAMES else read_yaml(Path(space).expanduser())
+
+
+def _spelled(name: str) -> str:
+    return name.strip().lower().replace("-", "_")
 
 
 def _default(options: SweepOptions, corpus: Corpus, preset: Preset) -> Space:

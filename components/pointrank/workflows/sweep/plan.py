@@ -1,15 +1,14 @@
 """A space, the command's own options and the data, joined into the train options of each trial."""
 
-import json
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from typing import Any
 
 from pointrank.config import SweepOptions, TrainOptions, flag
+from pointrank.config.experiments import FIXED_OPTIONS
 from pointrank.console import say
-from pointrank.data import Corpus
 from pointrank.errors import InputError
 from pointrank.files import fingerprint
 from pointrank.limits import MAX_POINTS_PER_SAMPLE
@@ -19,60 +18,69 @@ from pointrank.training.presets import PRESETS
 from pointrank.training.recipe import UNUSED_OPTIONS
 from pointrank.workflows import jobs
 from pointrank.workflows.sweep.builtin import find_space
-from pointrank.workflows.sweep.space import FIXED_OPTIONS, Range, Space, plain
+from pointrank.workflows.sweep.space import Range, Space, axes, plain, with_setting
 
 SEARCH_TRIALS = 20
 SAMPLING = ("sampler", "radius", "density")
+UNEVEN_CURVES = {"seed", "epochs", "preset"}
+"""Along these axes, one epoch's score says too little of which setting is better for a trial to be pruned."""
 
 
-class Plan:
+class SweepPlan:
     """Checks on creation that every cell, and every choice and end of a range, can be trained.
 
     An option that is given on the command line replaces that option in the space. `points` is the exception: where
     the space sets the size of a sample, it is the limit on that size.
     """
 
-    def __init__(self, options: SweepOptions, gpu: bool) -> None:
-        self.seed, self._gpu = options.seed, gpu
-        self._corpora: dict[tuple[str, ...], Corpus] = {}
+    UNPINNED: frozenset[str] = frozenset()
+    """The options that a space may set even where they are given."""
+
+    def __init__(self, options: SweepOptions, planner: jobs.Planner) -> None:
+        self.seed, self.holdout, self._planner = options.seed, options.holdout, planner
         given = jobs.train_options(options, model=options.model).model_dump(exclude_unset=True, exclude_none=True)
-        self.corpus = self._data(TrainOptions.parse(given))
-        preset = jobs.plan(TrainOptions(preset=options.preset), self.corpus, gpu).recipe.preset
+        self.corpus = planner.data(TrainOptions.parse(given))
+        preset = options.preset or planner.preset
         self._given: dict[str, Any] = given | {"data": options.data, "preset": preset}
+        self._settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
 
-        settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
-        self._options_hash = fingerprint(settled)[:6]
-
-        space = find_space(options, self.corpus, PRESETS[preset, self.corpus.scene])
+        space = self._adapted(find_space(options, self.corpus, PRESETS[preset, self.corpus.scene]))
         if options.points and {"points", "density"} & {*space.options, *(space.reference or ())}:
             space = replace(space, max_points=self._given.pop("points"))
-        named = options.model_fields_set & given.keys() & self._given.keys()
+        named = options.model_fields_set & given.keys() & self._given.keys() - self.UNPINNED
         if space.name == "training_set":  # there it chose the datasets that are compared
             named.discard("train_on")
-        self.space = _pinned(space, {name: plain(given[name]) for name in space.options if name in named})
+        pins = axes({name: given[name] for name in named})
+        self.space = _pinned(space, {name: pins[name] for name in space.options if name in pins})
         self._cap()
         self.checked = self._check()
-        """The cells that were tried out: together they use all the data and models that any trial does."""
-        listed = len(self._listed())
+        """The jobs that were tried out: together they use all the data and code that any trial does."""
+        self._code = sorted({job.code.digest for job in self.checked})
+        listed = len(self.space.listed)
         self.trials = options.trials or SEARCH_TRIALS if self.space.search else min(options.trials or listed, listed)
 
-    def cell(self, setting: Setting) -> jobs.Cell:
-        """What a trial trains. Unless steps or batch size are set, large samples get fewer steps, for equal work."""
-        values = self._values(setting)
-        cell = self._resolve(values)
-        usual, recipe = PRESETS[cell.recipe.preset, self.corpus.scene], cell.recipe
-        share = usual.points * usual.protocol.batch_size / (recipe.sample.points * recipe.protocol.batch_size)
-        if share >= 1 or {"steps", "batch_size"} & values.keys() or recipe.preset == "paper":
-            return cell
-        return self._resolve(values | {"steps": max(1, round(recipe.steps * share))})
+        varied = {name for name, dimension in self.space.search.items() if len(_extremes(dimension)) > 1}
+        validations = {planner.data(job.options).params().get("data.val") for job in self.checked}
+        if len(validations) > 1:
+            raise InputError(
+                f"--space {space.name}: its training sets leave different validation data, so their scores cannot be"
+                " compared. Give the collection a val split, or use --holdout."
+            )
+        self.prunes = self.space.prune and not varied & UNEVEN_CURVES
+
+    def job(self, setting: Setting, probes: Sequence[str] = (), **changes: Any) -> jobs.Job:
+        """What a trial trains."""
+        values = self._values(setting) | changes
+        job = self._resolve(values, probes)
+        steps = max(1, round(self._steps(setting, job)))
+        return job if steps == job.recipe.steps else self._resolve(values | {"steps": steps}, probes)
 
     def command(self, setting: Setting) -> str:
         """The `train` command that repeats a trial."""
-        values = self.cell(setting).options.model_dump(exclude_unset=True, exclude_none=True)
+        values = self.job(setting).options.model_dump(exclude_unset=True, exclude_none=True)
         words = ["pointrank", "train"]
         for name in sorted(values, key=lambda name: (name not in ("data", "labels", "model"), name in setting)):
-            value = values[name]
-            if text := json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else spell(plain(value)):
+            if text := spell(plain(values[name])):
                 words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
         return links.shell(*words)
 
@@ -89,14 +97,26 @@ class Plan:
             "data": [self.corpus.digest, self.corpus.split_digest],
             "space": {key: value for key, value in asdict(self.space).items() if key != "name"},
             "options": options,
+            "code": self._code,
         }
 
     def study_name(self) -> str:
-        """Other options make another study. Data or a space file that has changed keeps the name, and is refused."""
-        return f"{self.corpus.name}-{self._given['model']}-{self.space.name}-{self._options_hash}"
+        """Other options or code make another study. Changed data or a changed space file is refused instead."""
+        variant = fingerprint((self._settled, self._code))[:6]
+        return f"{self.corpus.name}-{self._given['model']}-{self.space.name}-{variant}"
+
+    def _adapted(self, space: Space) -> Space:
+        return space
+
+    def _steps(self, setting: Setting, job: jobs.Job) -> float:
+        """Unless steps or batch size are set, large samples get fewer steps, for equal work."""
+        if {"steps", "batch_size"} & self._values(setting).keys() or job.recipe.preset == "paper":
+            return job.recipe.steps
+        usual = PRESETS[job.recipe.preset, self.corpus.scene]
+        return job.recipe.steps * min(usual.points * usual.protocol.batch_size / job.step_points, 1)
 
     def _values(self, setting: Setting) -> dict[str, Any]:
-        values = self._given | setting
+        values = with_setting(self._given, setting)
         if setting == self.space.reference:
             return {name: value for name, value in values.items() if name in setting or name not in SAMPLING}
         if "sampler" in setting:  # a space may range over samplers, which differ in the options that they take
@@ -104,14 +124,8 @@ class Plan:
             return {name: value for name, value in values.items() if name not in unused or name not in setting}
         return values
 
-    def _data(self, options: TrainOptions) -> Corpus:
-        if options.train_on not in self._corpora:
-            self._corpora[options.train_on] = jobs.load(options)
-        return self._corpora[options.train_on]
-
-    def _resolve(self, values: dict[str, Any]) -> jobs.Cell:
-        options = TrainOptions.parse(values)
-        return jobs.plan(options, self._data(options), self._gpu)
+    def _resolve(self, values: dict[str, Any], probes: Sequence[str] = ()) -> jobs.Job:
+        return self._planner.job(TrainOptions.parse(values), probes)
 
     def _points(self, setting: Setting) -> int:
         values = self._values(setting)
@@ -136,27 +150,19 @@ class Plan:
         if self.space != space:
             say(f"Larger samples are cut down to {space.max_points:,} points. A density is kept, on a smaller radius.")
 
-    def _listed(self) -> list[Setting]:
-        listed = [*filter(None, [self.space.reference]), *self.space.cells]
-        return list({frozenset(setting.items()): setting for setting in listed}.values())
-
-    def _check(self) -> list[jobs.Cell]:
+    def _check(self) -> list[jobs.Job]:
         ends = {name: _extremes(dimension) for name, dimension in self.space.search.items()}
         lowest = {name: values[0] for name, values in ends.items()}
         checked = []
-        for setting in self._listed() + [lowest | {name: value} for name in ends for value in ends[name]]:
+        for setting in self.space.listed + [lowest | {name: value} for name in ends for value in ends[name]]:
             with self._blamed(setting):
                 if self.space.search and not 1 <= self._points(setting) <= MAX_POINTS_PER_SAMPLE:
                     setting = {name: value for name, value in setting.items() if name != "density"}  # never tried
-                checked.append(self.cell(setting))
+                checked.append(self.job(setting))
         return checked
 
-    @contextmanager
-    def _blamed(self, setting: Setting) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"--space {self.space.name}, with {describe(setting)}: {error}") from None
+    def _blamed(self, setting: Setting) -> AbstractContextManager[None]:
+        return jobs.blaming(f"--space {self.space.name}, with {describe(setting)}")
 
 
 def _pinned(space: Space, pins: Setting) -> Space:
@@ -164,7 +170,7 @@ def _pinned(space: Space, pins: Setting) -> Space:
         return {name: pins.get(name, value) for name, value in setting.items()}
 
     for name, value in pins.items():
-        say(f"{flag(name)} {spell(value)} is given, so every trial uses that value.")
+        say(f"{name if '.' in name else flag(name)} {spell(value)} is given, so every trial uses that value.")
     return replace(
         space,
         search={name: (pins[name],) if name in pins else dimension for name, dimension in space.search.items()},

@@ -29,7 +29,7 @@ def directions(space: Space) -> list[Literal["maximize", "minimize"]]:
 def distributions(space: Space) -> dict[str, BaseDistribution]:
     """Optuna's description of each option, wide enough for every cell and for the reference."""
     dimensions = dict(space.search)
-    listed = [*space.cells, *filter(None, [space.reference])]
+    listed = [*space.cells, space.reference or {}]
     for name in dict.fromkeys(name for setting in listed for name in setting):
         values = [setting[name] for setting in listed if name in setting]
         known = dimensions.get(name, ())
@@ -47,17 +47,21 @@ def candidates(space: Space, earlier: Sequence[FrozenTrial], seed: int) -> Itera
     They are drawn in a copy of the study, so rejected ones never count as trials. The seed depends on the number of
     earlier trials, so a resumed study draws what an unbroken one would.
     """
-    yield from filter(None, [space.reference, space.start])
-    yield from space.cells
+    yield from space.listed
+    yield from filter(None, [space.start])
     if not space.search:
         return
+    if earlier and earlier[-1].params != space.reference:  # a setting gets every seed before the next is drawn
+        yield from (earlier[-1].params | {"seed": other} for other in space.seeds)
+    first = {"seed": space.seeds[0]} if space.seeds else {}
     seed = int(np.random.SeedSequence([seed, len(earlier)]).generate_state(1)[0])
     guided = TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS)
     for sampler, tries in ((guided, GUIDED_TRIES), (RandomSampler(seed), RANDOM_TRIES)):
         study, wanted = _copy(space, earlier, sampler)
         for _ in range(tries):
             # A rejected trial is left running, which steers TPE away from it.
-            yield {name: _rounded(value, space.search[name]) for name, value in study.ask(wanted).params.items()}
+            drawn = study.ask(wanted).params
+            yield {name: _rounded(value, space.search[name]) for name, value in drawn.items()} | first
 
 
 def importances(space: Space, trials: Sequence[FrozenTrial]) -> dict[str, float]:
@@ -102,5 +106,5 @@ def _rounded(value: Value, dimension: Dimension) -> Value:
     """Few digits, so that the printed command is short and still exact."""
     if not isinstance(dimension, Range) or not isinstance(value, float):
         return value
-    digits = DIGITS - 1 - math.floor(math.log10(min(value, dimension.high - dimension.low)))
+    digits = DIGITS - 1 - math.floor(math.log10(min(abs(value) or math.inf, dimension.high - dimension.low)))
     return min(max(round(value, digits), dimension.low), dimension.high)

@@ -10,21 +10,24 @@ from optuna.storages import BaseStorage
 from optuna.trial import FrozenTrial, TrialState
 
 from pointrank.config import flag
+from pointrank.data import Corpus
 from pointrank.errors import InputError, require_format
-from pointrank.reporting.sweep_record import ACCURACY, OBJECTIVES, Setting, TrialRecord
+from pointrank.reporting.sweep_record import ACCURACY, OBJECTIVES, Setting, SweepRecord, TestSet, TrialRecord
 from pointrank.workflows.sweep import proposals
-from pointrank.workflows.sweep.plan import Plan
+from pointrank.workflows.sweep.plan import SweepPlan
 
-FORMAT = 1
+FORMAT = 2
 UNPRUNED_TRIALS = 3
 UNPRUNED_SHARE = 0.25  # of a trial's epochs
+SUBSET_SENSORS = {"lidar": "lidar", "mesh": "photogrammetry", "photogrammetry": "photogrammetry"}
+"""In a dataset of no one sensor, the last word of a subset's name tells its own."""
 
 
 class Study:
     """Trials are known by number. All that is needed to go on is in the storage, so a kill loses nothing."""
 
-    def __init__(self, storage: BaseStorage, name: str, plan: Plan) -> None:
-        self._storage, self._plan, self._space = storage, plan, plan.space
+    def __init__(self, storage: BaseStorage, name: str, plan: SweepPlan) -> None:
+        self._storage, self.plan, self._space = storage, plan, plan.space
         self._study = optuna.create_study(
             storage=storage,
             study_name=name,
@@ -33,12 +36,13 @@ class Study:
             load_if_exists=True,
         )
         self._distributions = proposals.distributions(plan.space)
+        self._prunes = plan.prunes
         self.name = name
         self.id = self._claim()
 
     def _claim(self) -> str:
         """Refuse a study that was begun under other conditions. Return what tells it from others of its name."""
-        wanted = json.loads(json.dumps(self._plan.fingerprint()))
+        wanted = json.loads(json.dumps(self.plan.fingerprint()))
         stored = self._study.user_attrs.get("pointrank")
         aims = [direction.name.lower() for direction in self._study.directions]
         if stored is None and not self._trials() and aims == proposals.directions(self._space):
@@ -56,6 +60,10 @@ class Study:
                 raise InputError(f"The study {self.name} was begun {then}. {advice}")
         if stored["space"] != wanted["space"]:
             raise InputError(f"The study {self.name} was begun with another space or limit on points. {advice}")
+        if stored["format"] < FORMAT:  # its curves are of other validation points, and its code is not known
+            self._prunes = False
+        elif stored["code"] != wanted["code"]:
+            raise InputError(f"The study {self.name} was begun with other code. {advice}")
         return stored["id"]
 
     def set_run(self, run_id: str) -> None:
@@ -66,7 +74,7 @@ class Study:
         for trial in self._trials():
             if trial.state == TrialState.RUNNING:
                 yield trial.number, self._setting(trial)
-        while len(earlier := self._trials()) < self._plan.trials and (setting := self._propose(earlier)):
+        while len(earlier := self._trials()) < self.plan.trials and (setting := self._propose(earlier)) is not None:
             distributions = {name: self._distributions[name] for name in setting}
             new = optuna.trial.create_trial(state=TrialState.RUNNING, params=setting, distributions=distributions)
             self._study.add_trial(new)  # in one piece, unlike ask()
@@ -74,8 +82,8 @@ class Study:
 
     def _propose(self, earlier: list[FrozenTrial]) -> Setting | None:
         tried = {frozenset(trial.params.items()) for trial in earlier}
-        for setting in proposals.candidates(self._space, earlier, self._plan.seed):
-            if frozenset(setting.items()) not in tried and self._plan.allows(setting):
+        for setting in proposals.candidates(self._space, earlier, self.plan.seed):
+            if frozenset(setting.items()) not in tried and self.plan.allows(setting):
                 return setting
         return None
 
@@ -92,7 +100,7 @@ class Study:
             return False
         # Not `Trial.report`, which keeps no curve in a study with several objectives.
         self._storage.set_trial_intermediate_value(self._id(number), epoch, row[ACCURACY])
-        at_risk = self._space.prune and trial.params != self._space.reference
+        at_risk = self._prunes and trial.params != self._space.reference
         if at_risk and UNPRUNED_SHARE * epochs <= epoch < epochs and self._trial(number).should_prune():
             self._tell(number, TrialState.PRUNED)
             return True
@@ -119,6 +127,22 @@ class Study:
     def records(self) -> list[TrialRecord]:
         return [self._record(trial) for trial in self._trials() if trial.state.is_finished()]
 
+    def record(self, trials: int | None = None) -> SweepRecord:
+        """What the study has found, in its first `trials` or in all."""
+        plan = self.plan
+        return SweepRecord(
+            study=self.name,
+            space=plan.space.name,
+            data=plan.corpus.name,
+            objectives=list(plan.space.objectives),
+            validation=list(plan.corpus.split("val")),
+            holdout=plan.holdout,
+            tests=_test_sets(plan.corpus),
+            trials=self.records()[:trials],
+            front=self.front(),
+            importances={},
+        )
+
     def front(self) -> list[int]:
         return [trial.number for trial in self._study.best_trials]
 
@@ -133,7 +157,7 @@ class Study:
 
     def _record(self, trial: FrozenTrial) -> TrialRecord:
         setting = self._setting(trial)
-        params = self._plan.cell(setting).recipe.params()
+        params = self.plan.job(setting).recipe.params()
         fields: dict[str, Any] = {"radius": params.get("sampling.radius"), "density": params.get("sampling.density")}
         fields |= {key: value for key, value in trial.user_attrs.items() if key in TrialRecord.model_fields}
         if trial.state != TrialState.COMPLETE:
@@ -157,3 +181,14 @@ class Study:
 
     def _trial(self, number: int) -> optuna.Trial:
         return optuna.Trial(self._study, self._id(number))
+
+
+def _test_sets(corpus: Corpus) -> dict[str, TestSet]:
+    tests = {}
+    for dataset in corpus.datasets:
+        if clouds := dataset.splits.get("test"):
+            names = sorted({name for cloud in clouds for name in cloud.subsets})
+            subsets = {name: dataset.sensor or SUBSET_SENSORS.get(name.rpartition(" ")[2].lower()) for name in names}
+            seen = any(dataset.splits.get(split) for split in ("train", "val"))
+            tests[dataset.name] = TestSet(sensor=dataset.sensor, subsets=subsets, seen=seen)
+    return tests

@@ -1,0 +1,86 @@
+"""What a run says of itself: its parameters, run.json, and the config.yaml that repeats it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from pointrank import tracking
+from pointrank.config import Options
+from pointrank.config.files import Origin, portable
+from pointrank.console import say
+from pointrank.data import Corpus
+from pointrank.files import atomic, fingerprint, write_json
+from pointrank.tracking import schema, store
+from pointrank.workflows.codebase import Code, differing
+
+NOT_RECORDED = {"config", "experiment", "out", "resume"}
+NOT_REPEATED = {"executor", "register_as", "storage"}
+"""These say where the work is done and kept, which a repeat chooses for itself."""
+REPEATS, DIFFERS = "pointrank.repeats", "pointrank.differs"
+
+
+def describe(
+    run: tracking.Run, kind: str, options: Options, corpus: Corpus, params: Mapping[str, object], **extra: Any
+) -> None:
+    """Log `params` with those of the data and the release, and write run.json. A value of None leaves one out."""
+    params = corpus.params() | {"code.version": tracking.code_version(), **params}
+    params = {key: value for key, value in params.items() if value is not None}
+    given = portable(options.model_dump(mode="json", exclude=NOT_RECORDED))
+    datasets = {
+        dataset.name: {
+            "sensor": dataset.sensor,
+            "splits": [split for split, clouds in dataset.splits.items() if clouds],
+            "subsets": sorted({name for clouds in dataset.splits.values() for one in clouds for name in one.subsets}),
+        }
+        for dataset in corpus.datasets
+    }
+    if given.get("storage"):
+        given["storage"] = store.redact(given["storage"])
+    record = {"format": schema.FORMAT, "kind": kind, "params": params, "options": given}
+    write_json(run.artifacts / "run.json", record | {"classes": corpus.classes, "datasets": datasets} | extra)
+    run.upload("run.json")
+    run.log_params(params)
+    run.log_dataset(corpus.name, corpus.digest, given["data"], "evaluation" if kind == "evaluate" else "training")
+
+
+def data_parts(corpus: Corpus) -> dict[str, str]:
+    """A digest of each part of the data that decides a run's results."""
+    parts: dict[str, object] = {"the classes or their codes": (corpus.scene, corpus.classes, corpus.codes)}
+    for dataset in corpus.datasets:
+        splits = {
+            split: sorted(
+                f"{cloud.fingerprint} {cloud.block.contents} {cloud.span} {cloud.subsets}" for cloud in clouds
+            )
+            for split, clouds in dataset.splits.items()
+        }
+        parts[f"dataset {dataset.name}"] = (dataset.sensor, splits)
+    return {name: fingerprint(part)[:16] for name, part in parts.items()}
+
+
+def write_config(
+    run: tracking.Run, kind: str, options: Options, corpus: Corpus, code: Code, threads: int | None = None
+) -> None:
+    """Keep what repeats the run: config.yaml, the split's files and the source. In a repeat, say what differs."""
+    origin = Origin(
+        command=kind, run=run.id, data=data_parts(corpus), code=code.parts, folders=code.folders, threads=threads
+    )
+    if options.origin:
+        _compare(run, options.origin, origin)
+    given = options.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude=NOT_RECORDED | NOT_REPEATED)
+    with atomic(run.artifacts / "config.yaml") as scratch, scratch.open("w", encoding="utf-8") as file:
+        file.write(f"# To repeat this run: pointrank {kind} --config config.yaml\n")
+        yaml = YAML()
+        yaml.width = 10_000
+        yaml.dump(portable(given) | {"origin": origin.model_dump(exclude_none=True)}, file)
+    run.upload("config.yaml")
+    code.store(run.artifacts)
+
+
+def _compare(run: tracking.Run, then: Origin, now: Origin) -> None:
+    changes = {"code": differing(then.code, now.code), "data": differing(then.data, now.data)}
+    if then.threads and now.threads and then.threads != now.threads:
+        changes["number of threads"] = [f"{now.threads}, where it had {then.threads} (set OMP_NUM_THREADS)"]
+    lines = [f"The {what} differs from run {then.run}: {', '.join(names)}." for what, names in changes.items() if names]
+    say("\n".join(lines) or f"The code and the data are those of run {then.run}.")
+    run.set_tags({REPEATS: then.run, DIFFERS: " ".join(lines) or None})

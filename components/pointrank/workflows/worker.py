@@ -1,0 +1,136 @@
+"""Train a job, and fill its run with the curves, the scores, the model and the pictures."""
+
+import csv
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from dataclasses import replace
+
+import torch
+
+from pointrank import tracking
+from pointrank.data import Corpus
+from pointrank.files import write_json
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.probes import run_probes
+from pointrank.models.runtime import pick_device
+from pointrank.tracking import schema
+from pointrank.tracking.pyfunc import save_pyfunc
+from pointrank.training.loop import fit
+from pointrank.training.resources import hardware
+from pointrank.workflows import records
+from pointrank.workflows.executors import Link, Stopped
+from pointrank.workflows.jobs import Job
+from pointrank.workflows.loading import load
+
+Metrics = dict[str, float]
+LAST_EPOCHS = ("train/", "val/loss", "rate", "time/elapsed_s")
+"""The metrics whose final value is that of the last epoch."""
+
+
+def run_job(link: Link, job: Job, run_id: str, experiment_id: str) -> Metrics | None:
+    """For an executor: train `job` in the run `run_id`, from the last epoch that this machine has of it.
+
+    Reports each row of history.csv, in order from the first. Returns the summary, or None if it was told to stop.
+    """
+    with (
+        open(os.devnull, "w") as nowhere,
+        redirect_stdout(nowhere),  # the coordinator shows the progress
+        tracking.Run(run_id, experiment_id, handed_over=not link.remote) as run,
+    ):
+        job = replace(job, code=job.code.require())
+        started = time.perf_counter()
+        corpus = load(job.options)
+        job.require_data(corpus)
+        try:
+            return train(run, job, corpus, link, time.perf_counter() - started)
+        except Stopped:
+            run.stop("Pruned.")
+            return None
+
+
+def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: float) -> Metrics:
+    """Fill the open `run` with the training of `job`, and return the summary."""
+    _describe(run, job, corpus, link.device)
+    log = _Log(run, link.report)
+    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources)
+    log.catch_up()
+    summary["time/prepare_s"] = prepare_s
+    if job.probes:
+        model = run.artifacts / "model"
+        summary |= run_probes(Classifier.load(model, link.device, job.recipe.model), corpus, job.probes)
+    link.release()
+    save_pyfunc(run.artifacts / "model")
+    write_json(run.artifacts / "summary.json", summary)
+    illustrate(run, corpus)
+    last = {key: value for key, value in log.last.items() if key.startswith(LAST_EPOCHS)}
+    run.log_summary(last | summary, step=job.recipe.epochs)
+    return summary
+
+
+def _describe(run: tracking.Run, job: Job, corpus: Corpus, device: str) -> None:
+    where = pick_device(device)
+    machine = {f"hardware.{key}": value for key, value in hardware(where).items()}
+    with suppress(FileNotFoundError, ValueError):
+        before = json.loads((run.artifacts / "run.json").read_bytes())["params"]["hardware.name"]
+        if before != machine["hardware.name"]:
+            _warn(f"Run {run.id} began on other hardware ({before}), so its time and memory will mix the two.")
+    params = {**job.recipe.params(), **machine, **job.params, "code.digest": job.code.digest}
+    resuming = {"recipe": job.recipe.model_dump(mode="json"), "code": job.code.parts, "folders": job.code.folders}
+    records.describe(run, "train", job.options, corpus, params, probes=job.probes, **resuming)
+    run.set_tags({schema.KEY: job.key})
+    threads = torch.get_num_threads() if where.type == "cpu" else None
+    records.write_config(run, "train", job.options, corpus, job.code, threads)
+
+
+def illustrate(run: tracking.Run, corpus: Corpus) -> None:
+    # Imported late, so that the memory trace of `train` does not count them.
+    from pointrank.reporting.run_figures import write_run_figures
+
+    evidence = run.folder / "evidence.npz"
+    write_run_figures(run.artifacts, evidence, corpus.classes)
+    evidence.unlink()
+
+
+def _warn(message: str) -> None:
+    print(message, file=sys.stderr)  # a worker's standard output is not shown
+
+
+class _Log:
+    """Passes each epoch to MLflow once, however often the run was interrupted, and to `report` once in this process."""
+
+    def __init__(self, run: tracking.Run, report: Callable[[Metrics], None]) -> None:
+        self.last: Metrics = {"epoch": 0}
+        self._run, self._report = run, report
+        self._logged = run.last_step(schema.CURVE + "train/loss") or 0
+        self._second = run.last_step("system/host_mb")
+        if self._logged and not (run.folder / "state").exists():
+            _warn(f"Run {run.id} has no saved state on this machine, so it trains from the start.")
+
+    def epoch(self, row: Metrics) -> None:
+        if row["epoch"] > self.last["epoch"] + 1:
+            self.catch_up()
+        else:
+            self._pass_on(row)
+
+    def catch_up(self) -> None:
+        with (self._run.artifacts / "history.csv").open(newline="", encoding="utf-8") as file:
+            for row in list(csv.DictReader(file))[int(self.last["epoch"]) :]:
+                self._pass_on({key: float(value) for key, value in row.items() if value})
+
+    def resources(self, row: Metrics) -> None:
+        if self._second is None or int(row["time_s"]) > self._second:
+            self._second = int(row["time_s"])
+            metrics = {f"system/{key}": value for key, value in row.items() if key not in ("time_s", "epoch")}
+            with suppress(OSError):  # a full disk is for the training thread to report
+                self._run.log_metrics(metrics, self._second)
+
+    def _pass_on(self, row: Metrics) -> None:
+        epoch = int(row["epoch"])
+        self.last = row | {"epoch": epoch}
+        if epoch > self._logged:
+            self._run.log_metrics({schema.CURVE + key: value for key, value in row.items() if key != "epoch"}, epoch)
+        self._report(self.last)
