@@ -1,43 +1,41 @@
-"""Before any cell starts on a cluster: can every node reach the store, the data and the model?"""
+"""Before any job starts on a cluster: can every node reach the store, the data and the model?"""
 
 import socket
 from collections.abc import Sequence
 
 from pointrank import __version__, tracking
-from pointrank.config import MODELS
 from pointrank.errors import InputError, PointrankError
-from pointrank.models import find_factory
 from pointrank.tracking import store
 from pointrank.workflows import jobs
 from pointrank.workflows.executors import Executor, Link
+from pointrank.workflows.loading import load
 
 STORE_ADVICE = "Set MLFLOW_TRACKING_URI to an `mlflow server` that every node can reach."
 
 
-def check_nodes(executor: Executor, parent: tracking.Run, planned: Sequence[jobs.Cell]) -> None:
+def check_nodes(executor: Executor, parent: tracking.Run, planned: Sequence[jobs.Job]) -> None:
     """Raise InputError if a node could not run each of `planned` as a child of `parent`, which has its run.json.
 
-    This also fills each node's cache, so that no cell waits for it.
+    This also fills each node's cache, so that no job waits for it.
     """
     if executor.remote:
         parent.upload("run.json")
         parent.flush()
-        distinct = {(cell.digests, cell.recipe.model): cell for cell in planned}
+        distinct = {(job.digests, job.code.digest): job for job in planned}
         executor.check(_try_node, __version__, socket.gethostname(), parent.id, list(distinct.values()))
 
 
-def _try_node(link: Link, version: str, coordinator: str, run_id: str, planned: Sequence[jobs.Cell]) -> None:
+def _try_node(link: Link, version: str, coordinator: str, run_id: str, planned: Sequence[jobs.Job]) -> None:
     if version != __version__:
         raise InputError(f"It has pointrank {__version__}, and this machine has {version}. Install the same on both.")
     _try_store(coordinator, run_id)
-    for cell in planned:
-        if cell.recipe.model not in MODELS:
-            find_factory(cell.recipe.model)
-    for cell in {cell.digests: cell for cell in planned}.values():
+    for job in planned:
+        job.code.require()
+    for job in {job.digests: job for job in planned}.values():
         try:
-            cell.require_data(jobs.load(cell.options))
+            job.require_data(load(job.options))
         except (PointrankError, OSError) as error:
-            raise InputError(f"Every node needs the same data at {cell.options.data}. There: {error}") from None
+            raise InputError(f"Every node needs the same data at {job.options.data}. There: {error}") from None
 
 
 def _try_store(coordinator: str, run_id: str) -> None:

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from pointrank.errors import InputError
+from pointrank.models import runtime
 from pointrank.workflows.executors import Failed, Finished, Released, Reported, local, open_executor
 from pointrank.workflows.jobs import PRELOAD
 from tests.workflows.executors import jobs
@@ -24,6 +25,8 @@ def executor():
 def three_gpus(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_90"])
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda index: (9, 0))
 
 
 def test_each_job_has_a_new_process_with_the_present_folder_and_environment(executor, tmp_path, monkeypatch):
@@ -112,6 +115,12 @@ def test_the_device_option_narrows_the_choice(three_gpus):
     assert local.find_devices("cpu") == ["cpu"]
     with pytest.raises(InputError, match="no such GPU"):
         local.find_devices("cuda:3")
+
+
+def test_a_gpu_that_torch_cannot_run_on_gets_no_job(monkeypatch):
+    for usable, devices in (([0, 2], ["cuda:0", "cuda:2"]), ([], ["cpu"])):
+        monkeypatch.setattr(runtime, "usable_gpus", usable.copy)
+        assert local.find_devices("auto") == devices
 
 
 def test_a_script_without_a_main_guard_runs_once(tmp_path):

@@ -14,7 +14,7 @@ def open_executor(name: str, device: str = "auto", preload: Sequence[str] = ()) 
     if name == "ray":
         from pointrank.workflows.executors.ray import RayExecutor
 
-        return RayExecutor(device)
-    from pointrank.workflows.executors.local import LocalExecutor
+        return RayExecutor(device, preload)
+    from pointrank.workflows.executors import local
 
-    return LocalExecutor(device, preload)
+    return local.LocalExecutor(lambda: local.find_devices(device), preload)

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import importlib
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -11,7 +10,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -22,6 +21,7 @@ from typing import Any
 import psutil
 
 from pointrank.workflows.executors.interface import Event, Executor, Failed, Job, Link, Released, Reported, attempt
+from pointrank.workflows.executors.preload import VARIABLE, preload
 
 GRACE_S = 7.0  # for an interrupted job to mark its run as killed
 POLL_S = 0.5  # a signal that a thread raised is handled only between waits
@@ -29,19 +29,15 @@ FORK = sys.platform == "linux"  # elsewhere, system libraries do not survive a f
 
 
 def find_devices(option: str) -> list[str]:
-    """The devices that `--device` gives to jobs: every visible GPU unless it names one, or else the CPU."""
+    """The devices that `--device` gives to jobs: every usable GPU unless it names one, or else the CPU."""
     if option == "cpu":
         return ["cpu"]
-    import torch
+    from pointrank.models.runtime import pick_device, usable_gpus
 
-    from pointrank.models.runtime import pick_device
-
-    count = torch.cuda.device_count()  # unlike most CUDA calls, this takes no memory on any device
-    if option == "auto" and not (count and torch.cuda.is_available()):
-        return ["cpu"]
-    if not count or int(option.partition(":")[2] or 0) >= count:
+    devices = [f"cuda:{index}" for index in usable_gpus() if option in ("auto", "cuda", f"cuda:{index}")]
+    if not devices and option != "auto":
         pick_device(option)  # raises, and says why
-    return [option] if ":" in option else [f"cuda:{index}" for index in range(count)]
+    return devices or ["cpu"]
 
 
 @dataclass(eq=False)
@@ -59,12 +55,12 @@ class LocalExecutor(Executor):
     On Linux it is forked from a server that has done those imports and nothing else.
     """
 
-    def __init__(self, device: str = "auto", preload: Sequence[str] = ()) -> None:
-        self._preload = [__name__, *preload]
+    def __init__(self, devices: Callable[[], Sequence[str]], preload: Sequence[str] = ()) -> None:
+        self._preload = preload
         self._context: Any = multiprocessing.get_context("forkserver" if FORK else "spawn")
         if FORK:
-            _start_server(self._preload)
-        self._free = deque(find_devices(device))
+            _start_server(preload)
+        self._free = deque(devices())  # which may import torch, while the server does too
         self.slots, self.gpu = len(self._free), "cpu" not in self._free
         self._queue: deque[tuple[Hashable, Job, tuple[Any, ...]]] = deque()
         self._workers: list[_Worker] = []
@@ -118,7 +114,7 @@ class LocalExecutor(Executor):
         self._workers.append(worker)
         with suppress(OSError):  # it died, which `events` finds
             worker.pipe.send((dict(os.environ), os.getcwd(), sys.path))
-            worker.pipe.send((worker.device, key, job, arguments))
+            worker.pipe.send((worker.device, self.remote, key, job, arguments))
 
     def _hear(self, worker: _Worker) -> Iterator[Event]:
         event = None
@@ -152,16 +148,16 @@ class LocalExecutor(Executor):
             worker.device = None
 
 
-def _start_server(preload: list[str]) -> None:
+def _start_server(preload: Sequence[str]) -> None:
     """Start this process's fork server if it has none. It imports while the coordinator plans, and ends with it."""
     from multiprocessing import forkserver, resource_tracker
 
-    forkserver.set_forkserver_preload(preload)
+    forkserver.set_forkserver_preload([__name__])
     resource_tracker.ensure_running()
     others = set(psutil.Process().children())
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # inherited, so Ctrl-C cannot break its imports
     try:
-        with _this_code_without_main():
+        with _this_code_without_main(**{VARIABLE: " ".join(preload)}):
             forkserver.ensure_running()
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -176,19 +172,19 @@ def _end_server(server: psutil.Process) -> None:
 
 
 @contextmanager
-def _this_code_without_main() -> Iterator[None]:
+def _this_code_without_main(**variables: str) -> Iterator[None]:
     """Let a new interpreter import the same pointrank as this one, and keep it from running the user's script again."""
     main, before = sys.modules["__main__"], dict(os.environ)
     sys.modules["__main__"] = ModuleType("__main__")
-    path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
-    os.environ.update(path)
+    variables |= {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
+    os.environ.update(variables)
     try:
         yield
     finally:
         sys.modules["__main__"] = main
-        for name in path:
+        for name in variables:
             del os.environ[name]
-        os.environ.update({name: before[name] for name in path if name in before})
+        os.environ.update({name: before[name] for name in variables if name in before})
 
 
 def _exit_reason(code: int) -> str:
@@ -198,7 +194,7 @@ def _exit_reason(code: int) -> str:
     return f"Its process was killed by signal {-code}.{hint}"
 
 
-def _work(pipe: Connection, preload: Sequence[str]) -> None:
+def _work(pipe: Connection, modules: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
     signal.signal(signal.SIGTERM, _interrupt_once)
     threading.Thread(target=_end_with_coordinator, daemon=True).start()
@@ -217,15 +213,13 @@ def _work(pipe: Connection, preload: Sequence[str]) -> None:
         pipe.send(Released(key))
 
     try:
-        for module in preload:
-            with suppress(ImportError):  # as the fork server does; the job reports what it cannot do without
-                importlib.import_module(module)
+        preload(modules)
         environment, folder, sys.path[:] = pipe.recv()
         os.environ.clear()
         os.environ.update(environment)
         os.chdir(folder)
-        device, key, job, arguments = pipe.recv()
-        pipe.send(attempt(key, job, Link(device, False, ask, release), arguments))
+        device, remote, key, job, arguments = pipe.recv()
+        pipe.send(attempt(key, job, Link(device, remote, ask, release), arguments))
     except (KeyboardInterrupt, EOFError, ConnectionError):
         sys.exit(128 + signal.SIGTERM)
 

@@ -7,7 +7,7 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,7 +17,9 @@ from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import store
 from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Job, Link, Reported, attempt
-from pointrank.workflows.executors.local import GRACE_S, POLL_S
+from pointrank.workflows.executors.local import GRACE_S, POLL_S, LocalExecutor
+
+os.environ.setdefault("RAY_AUTH_MODE", "token")  # read when Ray is imported
 
 try:
     import ray
@@ -49,9 +51,10 @@ class RayExecutor(Executor):
 
     remote = True
 
-    def __init__(self, device: str = "auto") -> None:
+    def __init__(self, device: str = "auto", preload: Sequence[str] = ()) -> None:
         if ":" in device:
             raise InputError(f"--device {device}: Ray chooses each job's GPU. Give auto, cuda or cpu.")
+        self._preload = preload
         self._tasks: dict[ray.ObjectRef, _Task] = {}
         self._stopped: set[Hashable] = set()
         self._tickets = itertools.count()
@@ -74,7 +77,7 @@ class RayExecutor(Executor):
         self.gpu = device != "cpu" and any(node["Resources"].get("GPU", 0) >= 1 for node in nodes)
         if device == "cuda" and not self.gpu:
             raise InputError("--device cuda: no node of the Ray cluster has a GPU. Add one, or use --device cpu.")
-        unit = "GPU" if self.gpu else "CPU"
+        self._device, unit = ("cuda", "GPU") if self.gpu else ("cpu", "CPU")
         self._nodes = [node for node in nodes if node["Resources"].get(unit, 0) >= 1]
         if not self._nodes:
             raise InputError("No node of the Ray cluster offers a CPU. Start a worker with `ray start --address`.")
@@ -88,10 +91,9 @@ class RayExecutor(Executor):
 
     def check(self, job: Job, *arguments: Any) -> None:
         refs = {
-            f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']})": self._launch(
-                _Task(None, job, arguments),
-                scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False),
-            )
+            f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']})": _remote_check.options(
+                scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+            ).remote(_Task(None, job, arguments), self._device, _environment())
             for node in self._nodes
         }
         for name, ref in refs.items():
@@ -125,11 +127,8 @@ class RayExecutor(Executor):
 
     def _start(self, task: _Task) -> None:
         task = replace(task, ticket=next(self._tickets))
-        self._tasks[self._launch(task, **self._claim)] = task
-
-    def _launch(self, task: _Task, **options: Any) -> ray.ObjectRef:
-        device = "cuda" if self.gpu else "cpu"
-        return _remote_work.options(**options).remote(task, device, self._mailbox, _environment())
+        work = _remote_work.options(**self._claim)
+        self._tasks[work.remote(task, self._device, _environment(), self._mailbox, self._preload)] = task
 
     def _hear(self) -> Iterator[Event]:
         try:
@@ -213,11 +212,23 @@ class _Mailbox:
             answer.set_result(go_on)
 
 
-def _work(task: _Task, device: str, mailbox: Any, environment: dict[str, str]) -> Finished | Failed:
+def _check(task: _Task, device: str, environment: dict[str, str]) -> Finished | Failed:
     os.environ.update(environment)
-    link = Link(device, True, lambda value: ray.get(mailbox.ask.remote(task.ticket, value)))
-    return attempt(task.key, task.job, link, task.arguments)
+    return attempt(task.key, task.job, Link(device, True, lambda value: True), task.arguments)
 
 
-# A process for each job makes its memory trace its own. Retries are ours, so that they can be told to the user.
-_remote_work = ray.remote(max_calls=1, max_retries=0)(_work)
+def _work(task: _Task, device: str, environment: dict[str, str], mailbox: Any, preload: Sequence[str]) -> Event:
+    """Ray's worker stays for the next job, with its fork server. Each job's process, and so its memory, is its own."""
+    os.environ.update(environment)
+    with LocalExecutor(lambda: [device], preload) as executor:
+        executor.remote = True
+        executor.submit(task.key, task.job, *task.arguments)
+        for event in executor.events():
+            if isinstance(event, Reported) and not ray.get(mailbox.ask.remote(task.ticket, event.value)):
+                executor.stop(task.key)
+    return event
+
+
+# Retries are ours, so that they can be told to the user.
+_remote_check = ray.remote(max_calls=1, max_retries=0)(_check)
+_remote_work = ray.remote(max_calls=0, max_retries=0)(_work)
