@@ -13,6 +13,8 @@ from typing import Any
 import numba
 from numba.core import caching
 
+from pointrank.errors import InputError
+
 
 @functools.cache
 def _digest(folder: Path) -> str:
@@ -31,7 +33,19 @@ class InNumbaCacheDir(_ByContent, caching.UserProvidedCacheLocator):
 
 
 class InUserCache(_ByContent, caching.UserWideCacheLocator):
-    """Otherwise; and beside the source if the user has no cache folder to write to."""
+    """Otherwise."""
+
+
+class InPointrankCache(InUserCache):
+    """For a user without a home folder."""
+
+    def get_cache_path(self) -> str:
+        from pointrank.files import cache_root
+
+        return str(cache_root() / "kernels" / self.get_suitable_cache_subpath(self._py_file))
+
+
+LOCATORS = ",".join(f"{__name__}.{kind.__name__}" for kind in (InNumbaCacheDir, InUserCache, InPointrankCache))
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -40,9 +54,12 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         config: Any = numba.config
         others = config.CACHE_LOCATOR_CLASSES  # read while a function is decorated, so no other library's is affected
-        config.CACHE_LOCATOR_CLASSES = f"{__name__}.InNumbaCacheDir,{__name__}.InUserCache,InTreeCacheLocator"
+        config.CACHE_LOCATOR_CLASSES = LOCATORS
+        compiled = functools.partial(numba.njit, function, nogil=True, error_model="numpy", **options)
         try:
-            return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+            return compiled(cache=True)
+        except (RuntimeError, InputError):  # there is no folder to write to, so each process compiles it
+            return compiled(cache=False)
         finally:
             config.CACHE_LOCATOR_CLASSES = others
 

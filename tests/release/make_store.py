@@ -16,7 +16,9 @@ from pointrank.tracking import store
 FOLDER = Path(__file__).absolute().parent / "store"
 HOME = "/home/user/survey"
 """Stands for the folder in which the store was made."""
-LEFT_OUT = shutil.ignore_patterns("code", "tables", "figures", "conda.yaml", "python_env.yaml", "*.txt", "*.png", "*.html", "*.lock")
+LEFT_OUT = shutil.ignore_patterns(
+    "code", "tables", "figures", "conda.yaml", "python_env.yaml", "*.txt", "*.png", "*.html", "*.lock"
+)
 SHARED = {"data": "data/collection.yaml", "epochs": 3, "steps": 10, "points": 256, "batch_size": 2, "device": "cpu"}
 MODELS = "own_networks:Pointwise,own_networks:narrow"
 

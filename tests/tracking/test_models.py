@@ -9,6 +9,7 @@ import urllib.error
 import urllib.request
 import venv
 from dataclasses import replace
+from importlib import metadata
 from pathlib import Path
 
 import laspy
@@ -71,6 +72,45 @@ def test_optional_features_and_the_category_are_in_the_signature(tmp_path):
         served.predict(frame.drop(columns="blue"), {"category": "Bag"})
 
 
+def test_columns_of_integers_give_the_labels_of_the_same_floats(tmp_path):
+    served = as_pyfunc(classifier(replace(AERIAL, features=("intensity",)), "pointnet"), tmp_path)
+    frame = frame_of(np.random.default_rng(0).integers(0, 30, (50, 3)) + np.array(UTM, int)).assign(intensity=range(50))
+    assert set(frame.dtypes) == {np.dtype("int64")}
+    assert served.predict(frame).equals(served.predict(frame.astype(float)))
+
+
+def test_a_model_is_written_with_only_mlflow_skinny_and_carries_no_other_model(tmp_path, monkeypatch):
+    version = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda name: version("absent" if name == "mlflow" else name))
+    classifier(AERIAL, "pointnet").save(tmp_path)
+    pyfunc.save_pyfunc(tmp_path)
+    assert f"mlflow=={mlflow.__version__}" in (tmp_path / "requirements.txt").read_text().split()
+    assert list(tmp_path.rglob("*.safetensors")) == [tmp_path / "weights.safetensors"]
+
+
+@pytest.mark.slow
+def test_the_requirements_cover_what_a_served_model_imports():
+    script = """
+import builtins, sys
+imported, usual = set(), builtins.__import__
+def watch(name, space=None, *rest, **named):
+    if space and space.get("__name__", "").startswith("pointrank"):
+        imported.add(name.partition(".")[0])
+    return usual(name, space, *rest, **named)
+builtins.__import__ = watch
+from pointrank.tracking import pyfunc
+for folder in sys.argv[1:]:
+    pyfunc._load_pyfunc(folder)
+print(*imported - sys.stdlib_module_names - {"pointrank"})
+"""
+    folders = [file.parent for file in Path(__file__).parents[1].glob("release/checkpoints/*/pointrank.json")]
+    output = subprocess.run([sys.executable, "-c", script, *folders], capture_output=True, text=True, check=True).stdout
+    owners = metadata.packages_distributions()
+    come_along = {"mlflow", "yaml", "llvmlite"}  # with MLflow and Numba
+    assert "torch" in output.split()
+    assert {owners[name][0].lower() for name in set(output.split()) - come_along} <= set(pyfunc.REQUIREMENTS)
+
+
 def test_an_own_network_is_served_only_when_its_factory_is_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=f"set POINTRANK_MODEL={BY_LEVEL}"):
         as_pyfunc(classifier(AERIAL), tmp_path)
@@ -79,12 +119,6 @@ def test_an_own_network_is_served_only_when_its_factory_is_named(tmp_path, monke
     assert np.array_equal(
         as_pyfunc(classifier(AERIAL), tmp_path).predict(frame_of(xyz))["label"], np.take(CODES, level)
     )
-
-
-@pytest.mark.parametrize("name", [" ", "a/b", "a@b", "a:b", "..", "x" * 300])
-def test_a_name_that_no_uri_can_hold_is_refused(name):
-    with pytest.raises(InputError, match="--register-as"):
-        registry.check_name(name)
 
 
 def bare_environment(folder):

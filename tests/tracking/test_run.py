@@ -1,5 +1,6 @@
 import math
 import os
+import sys
 import threading
 import time
 
@@ -10,7 +11,7 @@ from pointrank import tracking
 from pointrank.config import Options
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import delivery, schema
-from pointrank.tracking.__main__ import send
+from pointrank.tracking.__main__ import main, send
 from pointrank.tracking.journal import Journal
 from pointrank.tracking.run import create_run
 from pointrank.tracking.store import is_complete
@@ -181,7 +182,7 @@ def test_results_outlast_the_wait_and_the_named_command_sends_them(store, away, 
 
 def test_a_parent_sends_what_its_child_could_not(store, away):
     with tracking.command_run("benchmark", Options()) as parent:
-        child = parent.child("train", "cell")
+        child = parent.child("train", "job")
         away.set()
         with tracking.Run(child, parent.experiment_id, handed_over=True) as run:
             run.log_metrics({"loss": 1}, 1)
@@ -205,3 +206,62 @@ def test_the_next_command_ends_a_dead_run_whatever_the_kill_left_in_its_journal(
         pass
     assert store.get_run(run_id).info.status == "KILLED"
     assert logged_steps(store, run_id, "loss") == [1, 2]
+
+
+def test_a_deleted_child_fails_neither_its_parent_nor_the_command_that_sends(store, away, capsys):
+    with tracking.command_run("benchmark", Options()) as parent:
+        deleted, other = (parent.child("train", name) for name in ("deleted", "other"))
+        with tracking.Run(deleted, parent.experiment_id) as run:
+            store.delete_run(deleted)
+            run.log_metrics({"loss": 1}, 1)
+            (run.artifacts / "a.txt").write_text("a")
+        parent.end_child(other, "KILLED", "Interrupted.")
+        parent.flush()
+    assert is_complete(store.get_run(parent.id)) and store.get_run(other).info.status == "KILLED"
+
+    Journal(other).append(metrics={"loss": 2.0}, step=1)
+    assert main([deleted, "0" * 32, other]) == 2
+    assert f"{deleted} was deleted" in capsys.readouterr().out and store.get_run(other).data.metrics == {"loss": 2}
+    store.restore_run(deleted)
+    assert main([deleted]) == 0
+    assert is_complete(store.get_run(deleted)) and tracking.read_artifact(deleted, "a.txt") == "a"
+
+
+def test_a_command_whose_own_run_is_deleted_says_where_its_results_are(store):
+    with pytest.raises(PointrankError, match="restore the run"), tracking.command_run("train", Options()) as run:
+        store.delete_run(run.id)
+        (run.artifacts / "a.txt").write_text("a")
+    assert (run.artifacts / "a.txt").exists()
+
+
+def test_an_artifact_store_without_its_library_is_refused_before_the_work(store, monkeypatch):
+    monkeypatch.setitem(sys.modules, "boto3", None)
+    experiment = store.create_experiment("cloud", "s3://bucket/runs")
+    with (
+        pytest.raises(InputError, match=r"s3://bucket/runs/.* takes no file: .*boto3"),
+        tracking.command_run("train", Options(experiment="cloud")),
+    ):
+        pytest.fail("the work began")
+    assert [run.info.status for run in store.search_runs([experiment])] == ["FAILED"]
+
+
+def test_artifacts_that_fail_hold_up_neither_metrics_nor_the_status(store, monkeypatch):
+    def refuse(*arguments):
+        raise RuntimeError("The credentials have expired.")
+
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(PointrankError, match="expired"),
+        tracking.command_run("train", Options()) as run,
+    ):
+        patch.setattr(store, "log_artifact", refuse)
+        (run.artifacts / "a.txt").write_text("a")
+        run.upload("a.txt")
+        for step in range(400):
+            run.log_metrics({"loss": 1 / (1 + step)}, step)
+    stored = store.get_run(run.id)
+    assert logged_steps(store, run.id, "loss") == list(range(400))
+    assert stored.info.status == "FINISHED" and not is_complete(stored)
+    send(run.id)
+    assert is_complete(store.get_run(run.id))
+    assert [file.path for file in store.list_artifacts(run.id)] == ["a.txt"]

@@ -1,11 +1,17 @@
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import optuna
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mlflow.utils.validation import _validate_metric_name
 
 from pointrank import tracking
+from pointrank.config import Options
 from pointrank.errors import InputError
-from pointrank.tracking import links, schema
+from pointrank.tracking import links, registry, schema
 from pointrank.tracking.run import create_run
 from pointrank.tracking.store import experiment_id, get_run, redact, search, uri
 
@@ -92,3 +98,80 @@ def test_links_to_a_server_leave_out_the_login(monkeypatch, capsys):
     assert "http://127.0.0.1:9/mlflow/#/experiments/1/runs/abc" in shown
     assert "compare-runs?runs=%5B%22d%22%2C%22e%22%5D" in shown
     assert "s3cret" not in shown
+
+
+def test_mlflows_experiment_id_is_honoured(store, monkeypatch):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_ID", theirs := store.create_experiment("theirs"))
+    assert experiment_id() == theirs != experiment_id("named")
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "named")
+    with pytest.raises(InputError, match="Unset one"):
+        experiment_id()
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_ID", "77")
+    with pytest.raises(InputError, match="MLFLOW_EXPERIMENT_ID=77: no such experiment"):
+        experiment_id()
+
+
+def test_a_studys_database_is_refused_as_the_store_and_kept(tmp_path, monkeypatch):
+    optuna.create_study(storage=f"sqlite:///{tmp_path / 'optuna.db'}")
+    before = (tmp_path / "optuna.db").read_bytes()
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path / 'optuna.db'}")
+    with pytest.raises(InputError, match="another program's database"):
+        tracking.store.client()
+    assert (tmp_path / "optuna.db").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (401, "You are not authenticated."),
+        (403, '{"error_code": "PERMISSION_DENIED", "message": "Permission denied"}'),
+        (401, '{"detail": "Not authenticated"}'),
+        (200, "<html><title>Sign in</title></html>"),
+    ],
+)
+def test_a_denial_or_a_login_page_is_neither_a_missing_run_nor_an_outage(status, body, monkeypatch, capsys):
+    class Gate(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with HTTPServer(("127.0.0.1", 0), Gate) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{server.server_port}")
+        for call in (lambda: tracking.look_up("0" * 32, "--run"), lambda: registry.check_name("town")):
+            with pytest.raises(InputError, match="denies access"):
+                call()
+        server.shutdown()
+    assert "Waiting" not in capsys.readouterr().out
+
+
+def finished_run(text):
+    with tracking.command_run("train", Options()) as run:
+        (run.artifacts / "a.txt").write_text(text)
+    return run.id
+
+
+@pytest.fixture
+def renamed(store, tmp_path, tmp_path_factory, monkeypatch):
+    """A run, and the folder to which its store has then moved."""
+    run_id, folder = finished_run("before"), tmp_path_factory.mktemp("new name")
+    for name in ("mlflow.db", "mlruns"):
+        shutil.move(tmp_path / name, folder)
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlflow.db")
+    return run_id, folder
+
+
+def test_a_store_follows_its_renamed_folder(renamed, tmp_path):
+    run_id, folder = renamed
+    assert tracking.read_artifact(run_id, "a.txt") == "before"
+    assert (folder / "mlruns" / "1" / finished_run("after") / "artifacts" / "a.txt").read_text() == "after"
+    assert not (tmp_path / "mlruns").exists()
+
+
+def test_artifacts_that_are_nowhere_to_be_found_are_named(renamed, tmp_path):
+    run_id, folder = renamed
+    (folder / "mlruns").rename(folder / "elsewhere")
+    with pytest.raises(InputError, match=f"no longer in .*{tmp_path.name}.*moved or renamed"):
+        tracking.read_artifact(run_id, "a.txt")

@@ -1,25 +1,26 @@
 """The run of a command: a new one, the one that `mlflow run` made for it, or an older one that it goes on with."""
 
-import hashlib
 import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
-from filelock import FileLock, Timeout
 from mlflow import entities
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from pointrank.config import Options, flag
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
-from pointrank.files import cache_root
+from pointrank.files import one_at_a_time
 from pointrank.tracking import delivery, links, schema, store
 from pointrank.tracking.journal import Journal
-from pointrank.tracking.run import Outcome, Run, create_run
+from pointrank.tracking.out import OutFolder
+from pointrank.tracking.run import Run, create_run, is_full_disk, sending_command
+from pointrank.tracking.schema import Outcome
 
 DEAD_AFTER_S = 3 * delivery.HEARTBEAT_EVERY_S
+TRIAL_FILE = ".pointrank-trial.txt"
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def command_run(
     `resume` is the id of an older run to go on with. With `key`, the command goes on with the experiment's run of the
     same kind and key if there is one, after waiting for any other process of this machine that is working on it.
     """
-    _check_out(options.out)
+    out = OutFolder(options.out, kind) if options.out else None
     with ExitStack() as stack:
         launched = _claim_launchers_run()
         older = store.first_contact(lambda: store.get_run(resume, "--resume")) if resume else None
@@ -62,16 +63,29 @@ def command_run(
             run_id = chosen.info.run_id
         else:
             run_id = store.first_contact(lambda: create_run(experiment_id, kind, name, own))
-        with Run(run_id, experiment_id, out=options.out) as run:
+        _try_artifact_store(run_id, is_new=not older)
+        with Run(run_id, experiment_id, out=out) as run:
             run.set_tags(own)
             yield run
+        if run.deleted:
+            raise PointrankError(
+                f"Run {run.id} was deleted in MLflow while it ran. Its results are kept in {run.folder}. To have them"
+                f" in MLflow, restore the run there, and then run:\n  {sending_command([run.id])}"
+            )
 
 
 def look_up(run_id: str, option: str) -> entities.Run:
     """The run that the user named in `option`, once the store has all that its process left on this machine."""
     run_id = store.first_contact(lambda: store.get_run(run_id, option)).info.run_id
-    store.retry(lambda: delivery.settle(run_id))
-    return store.get_run(run_id, option)
+    try:
+        store.retry(lambda: delivery.settle(run_id))
+    except PointrankError:
+        raise
+    except Exception as error:  # each kind of artifact store has its own
+        raise PointrankError(
+            f"Run {run_id} has results here that MLflow does not take: {store.describe(error)}"
+        ) from None
+    return store.retry(lambda: store.get_run(run_id, option))
 
 
 def read_artifact(run_id: str, name: str) -> str | None:
@@ -82,16 +96,17 @@ def read_artifact(run_id: str, name: str) -> str | None:
 
 def revisit(finished: entities.Run, options: Options) -> Outcome:
     """The outcome of a command that finds its work done in the run `finished`, which stays as it is."""
-    _check_out(options.out)
+    out = OutFolder(options.out, finished.data.tags[schema.KIND]) if options.out else None
     if launched := _claim_launchers_run():
         _link(launched, finished)
     run_id = finished.info.run_id
-    folder = options.out or store.local_artifacts(finished)
-    if options.out or not folder:
-        folder = folder or Journal(run_id).artifacts
-        folder.mkdir(parents=True, exist_ok=True)
-        store.client().download_artifacts(run_id, "", str(folder))
-    return Outcome(run_id, folder, finished.data.metrics)
+    if not (folder := store.local_artifacts(finished)):
+        store.require_artifacts(finished)
+        (folder := Journal(run_id).artifacts).mkdir(parents=True, exist_ok=True)
+        store.retry(lambda: store.client().download_artifacts(run_id, "", str(folder)))
+    if out:
+        out.update(folder)
+    return Outcome(run_id, options.out or folder, finished.data.metrics)
 
 
 def _find(experiment_id: str, kind: str, key: str) -> entities.Run | None:
@@ -109,11 +124,23 @@ def _refuse_if_alive_elsewhere(run: entities.Run) -> None:
         )
 
 
-def _check_out(out: Path | None) -> None:
-    if out is not None:
-        nearest = next(path for path in (out, *out.parents) if path.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise InputError(f"--out {out}: {nearest} is not a folder that you can write to. Choose another place.")
+def _try_artifact_store(run_id: str, is_new: bool) -> None:
+    """Write a file and delete it again, so that a store which takes none is found before the work is done."""
+    address = store.first_contact(lambda: store.client().get_run(run_id)).info.artifact_uri
+    try:
+        store.first_contact(lambda: store.client().log_text(run_id, "", TRIAL_FILE))
+    except Exception as error:  # each kind of artifact store has its own
+        refusal = InputError(
+            f"The artifact store {store.redact(address)} takes no file: {store.describe(error)}\n"
+            "Install the library and set the credentials that it needs, or use another experiment."
+        )
+        if is_new:
+            with suppress(MlflowException):
+                store.client().set_tag(run_id, schema.ERROR, str(refusal), synchronous=True)
+                store.client().set_terminated(run_id, "FAILED")
+        raise (error if is_full_disk(error) else refusal) from None
+    with suppress(Exception):  # some stores let nobody delete
+        get_artifact_repository(address, store.uri()).delete_artifacts(TRIAL_FILE)
 
 
 def _claim_launchers_run() -> entities.Run | None:
@@ -156,20 +183,5 @@ def _link(launched: entities.Run, older: entities.Run) -> None:
 def _settle_dead_runs(experiment_id: str) -> None:
     """A process that is killed outright leaves its run RUNNING, so the next command on that machine ends it."""
     for run in store.search(experiment_id, "attributes.status = 'RUNNING'"):
-        with suppress(MlflowException, OSError, PointrankError):
+        with suppress(Exception):  # its journal keeps what cannot be sent
             delivery.settle(run.info.run_id, wait_s=0)
-
-
-@contextmanager
-def one_at_a_time(kind: str, what: str) -> Iterator[None]:
-    """Wait until no other process of this machine is in a block with the same `what`."""
-    lock = FileLock(cache_root() / "runs" / f"{hashlib.sha256(what.encode()).hexdigest()[:16]}.lock")
-    try:
-        lock.acquire(timeout=2)
-    except Timeout:
-        say(f"The same {kind} is going on in another process. Waiting for it.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()

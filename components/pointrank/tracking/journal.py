@@ -9,15 +9,18 @@ import os
 import threading
 import time
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from filelock import FileLock
 
 from pointrank.errors import require_format
-from pointrank.files import atomic, cache_root
+from pointrank.files import cache_root, write_json
 from pointrank.tracking import schema
 
 Entry = dict[str, Any]
+KINDS = ("params", "tags", "metrics", "datasets", "artifacts", "status", "complete")
+"""The kinds of result, in the order in which they are sent. Each has its own position in the journal."""
 
 
 class Journal:
@@ -42,8 +45,8 @@ class Journal:
         self._lines.touch()
         earlier = list(self._read(0))
         os.truncate(self._lines, earlier[-1][1] if earlier else 0)  # drops a line that a kill cut short
-        if self._position() > self._lines.stat().st_size:
-            self.mark_sent(0)
+        if max(self.sent().values()) > self._lines.stat().st_size:
+            self._sent.unlink()
         if earlier:
             require_format(str(self._lines), earlier[0][0].get("format", schema.FORMAT), schema.FORMAT)
         else:
@@ -62,23 +65,29 @@ class Journal:
                 raise
 
     def has_unsent(self) -> bool:
-        return self.exists() and self._lines.stat().st_size > self._position()
+        return self.exists() and self._lines.stat().st_size > min(self.sent().values())
 
-    def unsent(self) -> Iterator[tuple[Entry, int]]:
-        """Each entry that the store does not have yet, with the position to give `mark_sent` once it does."""
+    def sync(self) -> int:
+        """Put the journal on disk, so that after a power cut it lacks nothing that was sent. Returns its size."""
+        with self._writing:
+            size = self._lines.stat().st_size
         with self._lines.open("ab") as file:
-            os.fsync(file.fileno())  # so that after a power cut the store holds nothing that the journal lacks
-        return self._read(self._position())
+            os.fsync(file.fileno())
+        return size
 
-    def mark_sent(self, position: int) -> None:
-        with atomic(self._sent) as scratch:
-            scratch.write_text(str(position))
+    def entries(self, start: int, end: int) -> Iterator[Entry]:
+        return (entry for entry, _ in takewhile(lambda found: found[1] <= end, self._read(start)))
 
-    def _position(self) -> int:
+    def sent(self) -> dict[str, int]:
+        """The position up to which the store has each kind. Format 1 kept one number for all."""
         try:
-            return int(self._sent.read_bytes())
-        except (FileNotFoundError, ValueError):
-            return 0
+            stored = json.loads(self._sent.read_bytes())
+            return {kind: int(stored[kind] if isinstance(stored, dict) else stored) for kind in KINDS}
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return dict.fromkeys(KINDS, 0)
+
+    def mark_sent(self, positions: dict[str, int]) -> None:
+        write_json(self._sent, positions)
 
     def _read(self, position: int) -> Iterator[tuple[Entry, int]]:
         with self._lines.open("rb") as file:

@@ -9,11 +9,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import mlflow
 import numpy as np
 import yaml
 from mlflow import pyfunc
 from mlflow.models import Model, ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
+from mlflow.types.schema import AnyType
 
 import pointrank
 from pointrank.errors import InputError
@@ -25,10 +27,8 @@ if TYPE_CHECKING:
 
 FACTORY_VARIABLE = "POINTRANK_MODEL"
 """Names the `module:factory` of a user's own network to a server, as `--model` does to a command."""
-REQUIREMENTS = (
-    *("mlflow", "torch", "numba", "numpy", "scipy", "safetensors", "pydantic"),
-    *("filelock", "platformdirs", "psutil", "rich"),
-)
+REQUIREMENTS = ("torch", "numba", "numpy", "scipy", "pandas", "safetensors", "pydantic", "platformdirs")
+"""What loading and predicting import, besides MLflow."""
 COLUMNS = {
     "xyz": ("x", "y", "z"),
     "rgb": ("red", "green", "blue"),
@@ -40,15 +40,15 @@ COLUMNS = {
 
 def save_pyfunc(folder: Path) -> None:
     """Make the checkpoint in `folder` an MLflow model that carries its own code. The store is not contacted."""
-    package, code = Path(pointrank.__file__).parent, folder / "code" / "pointrank"
+    code = folder / "code" / "pointrank"
     shutil.rmtree(code, ignore_errors=True)
-    for source in package.rglob("*"):
-        if source.is_file() and "__pycache__" not in (within := source.relative_to(package)).parts:
-            (code / within).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, code / within)
+    shutil.copytree(Path(pointrank.__file__).parent, code, ignore=_not_code, copy_function=shutil.copyfile)
+    for copied, _, _ in os.walk(code):  # or those of a read-only install could not be deleted
+        os.chmod(copied, folder.stat().st_mode)
 
-    # A local version, as in torch 2.13.0+cpu, is on no index.
-    pins = [f"{name}=={metadata.version(name).partition('+')[0]}" for name in REQUIREMENTS]
+    # A server needs the whole of MLflow, also where only mlflow-skinny trained. Local versions (+cpu) are on no index.
+    versions = {"mlflow": mlflow.__version__} | {name: metadata.version(name) for name in REQUIREMENTS}
+    pins = [f"{name}=={version.partition('+')[0]}" for name, version in versions.items()]
     python = platform.python_version()
     environments = {
         "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
@@ -62,11 +62,16 @@ def save_pyfunc(folder: Path) -> None:
     model.save(folder / "MLmodel")
 
 
+def _not_code(folder: str, names: list[str]) -> list[str]:
+    """Bytecode, and the shipped model."""
+    return [name for name in names if name == "__pycache__" or Path(folder, name, "weights.safetensors").exists()]
+
+
 def _signature(metadata: Metadata) -> ModelSignature:
-    """Coordinates are float64: float32 has steps of half a metre at UTM northings."""
+    """Inputs are of any type, because MLflow refuses a column of 64-bit integers for one of doubles."""
     names = [(column, name == "xyz") for name in ("xyz", *metadata.sample.features) for column in COLUMNS[name]]
     return ModelSignature(
-        Schema([ColSpec("double", column, required) for column, required in names]),
+        Schema([ColSpec(AnyType(), column, required) for column, required in names]),
         Schema([ColSpec("long", "label"), ColSpec("string", "name"), ColSpec("float", "confidence")]),
         *([ParamSchema([ParamSpec("category", "string", "")])] if metadata.categories else []),
     )
@@ -89,7 +94,7 @@ class ServedModel:
         for name in ("xyz", *self._classifier.metadata.sample.features):
             missing = [column for column in COLUMNS[name] if column not in frame]
             if not missing:
-                arrays[name] = frame[list(COLUMNS[name])].to_numpy(np.float64)
+                arrays[name] = frame[list(COLUMNS[name])].to_numpy()
             elif len(missing) < len(COLUMNS[name]):
                 raise InputError(f"The column {missing[0]} is missing. Give all of {', '.join(COLUMNS[name])}.")
         with self._lock:

@@ -7,31 +7,23 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
 from filelock import Timeout
+from mlflow.exceptions import MlflowException
 
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import delivery, links, schema, store
 from pointrank.tracking.journal import Journal
+from pointrank.tracking.out import OutFolder
+from pointrank.tracking.schema import Outcome
 
 GRACE_S = 5.0  # how long a run that failed or was interrupted tries to say so
 MAX_VALUE_LENGTH = 5000
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a command returns: its run, a folder with the run's artifacts, and the last value of each metric."""
-
-    run_id: str
-    artifacts: Path
-    metrics: dict[str, float]
 
 
 def create_run(experiment_id: str, kind: str, name: str | None = None, tags: Mapping[str, object] = {}) -> str:
@@ -57,7 +49,9 @@ class Run:
     process on this machine. Otherwise the block waits out an outage, and fails if that lasts too long.
     """
 
-    def __init__(self, run_id: str, experiment_id: str, *, out: Path | None = None, handed_over: bool = False) -> None:
+    def __init__(
+        self, run_id: str, experiment_id: str, *, out: OutFolder | None = None, handed_over: bool = False
+    ) -> None:
         self.id, self.experiment_id = run_id, experiment_id
         self._journal = Journal(run_id)
         self.folder, self.artifacts = self._journal.folder, self._journal.artifacts
@@ -103,7 +97,7 @@ class Run:
     def last_step(self, key: str) -> int | None:
         """The highest step at which earlier processes logged `key`, or None if they did not."""
         if delivery.last_status(self._earlier) is None:  # any earlier process was on another machine
-            with suppress(PointrankError):
+            with suppress(PointrankError, MlflowException):
                 history = store.retry(lambda: store.client().get_metric_history(self.id, key), wait_s=0)
                 return max((metric.step for metric in history), default=None)
         return max((entry["step"] for entry in self._earlier if key in entry.get("metrics", ())), default=None)
@@ -137,9 +131,14 @@ class Run:
             self._patience = 0  # ending the run does not wait a second time
             raise PointrankError(self._unsent_message())
 
+    @property
+    def deleted(self) -> bool:
+        """Whether the store has refused results because someone deleted this run."""
+        return self.id in self._uploader.deleted
+
     def outcome(self) -> Outcome:
         """What the command returns, after the block."""
-        return Outcome(self.id, self._out or self.artifacts, dict(self._metrics))
+        return Outcome(self.id, self._out.path if self._out else self.artifacts, dict(self._metrics))
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         try:
@@ -164,12 +163,12 @@ class Run:
             self._journal.append(status="FINISHED", **self._summary)
         try:
             if self._out:
-                shutil.copytree(self.artifacts, self._out, dirs_exist_ok=True)
+                self._out.update(self.artifacts)
         finally:
             sent = self._uploader.flush(0 if self._handed_over else self._patience)
         if not sent and not self._handed_over:
             raise PointrankError(self._unsent_message())
-        if sent and not self._stopped:
+        if sent and not self._stopped and not self.deleted:
             with suppress(PointrankError):
                 self.artifacts = store.retry(lambda: delivery.tidy(self._journal), wait_s=0)
 
@@ -183,9 +182,9 @@ class Run:
         while telling.is_alive() and time.monotonic() < deadline:
             with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
                 time.sleep(0.02)
-        if self._uploader.problem and self._patience and not self._handed_over:
+        if self._uploader.problem and self._uploader.unsent() and self._patience and not self._handed_over:
             say(self._unsent_message())
-        if _is_full_disk(error):
+        if is_full_disk(error):
             raise PointrankError(reason) from None
 
     def _tell(self, status: str, reason: str) -> None:
@@ -202,19 +201,23 @@ class Run:
         ids = dict.fromkeys([*(journal.run_id for journal in self._uploader.unsent()), self.id])
         cause = f": {store.describe(self._uploader.problem)}" if self._uploader.problem else "."
         return (
-            f"The MLflow store {store.redact(store.uri())} did not take the results{cause}\n"
+            f"The MLflow store {store.redact(store.uri())} did not take all of the results{cause}\n"
             f"They are kept in {self.folder.parent}. To send them, with the same MLFLOW_TRACKING_URI and"
-            f" POINTRANK_CACHE, run:\n  {links.shell(sys.executable, '-m', 'pointrank.tracking', *ids)}"
+            f" POINTRANK_CACHE, run:\n  {sending_command(ids)}"
         )
 
 
-def _is_full_disk(error: BaseException) -> bool:
+def sending_command(run_ids: Iterable[str]) -> str:
+    return links.shell(sys.executable, "-m", "pointrank.tracking", *run_ids)
+
+
+def is_full_disk(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _explain(error: BaseException) -> str:
     """Why a run ended, for its tag and for the user."""
-    if _is_full_disk(error):
+    if is_full_disk(error):
         return f"The disk is full ({error}). Free some space, then resume: finished epochs are kept."
     if isinstance(error, PointrankError):
         return store.redact(str(error))

@@ -1,7 +1,9 @@
-"""The names under which runs are stored, and the version of that layout."""
+"""The names under which runs are stored, the version of that layout, and what a command returns."""
 
 import posixpath
 import re
+from dataclasses import dataclass
+from pathlib import Path
 
 FORMAT = 2
 """Format 1 logged curves under the keys of the final values, and is otherwise the same."""
@@ -22,6 +24,15 @@ NOTE = "mlflow.note.content"
 CURVE = "epoch/"  # + a column of history.csv: its value at each epoch. The bare key holds the final value
 
 MAX_KEY_LENGTH = 240  # MLflow takes 250; the rest is room for a suffix
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a command returns: its run, a folder with the run's artifacts, and the last value of each metric."""
+
+    run_id: str
+    artifacts: Path
+    metrics: dict[str, float]
 
 
 def safe_key(key: str) -> str:

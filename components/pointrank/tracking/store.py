@@ -1,9 +1,11 @@
 """The MLflow store: opening it safely, finding things in it, and telling an outage from a refusal."""
 
 import functools
+import importlib
 import logging
 import os
 import re
+import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -11,23 +13,25 @@ from pathlib import Path
 from typing import TypeVar
 
 import mlflow
+import requests
 import sqlalchemy
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Run
-from mlflow.exceptions import MlflowException
+from mlflow.exceptions import MlflowException, RestException
 from mlflow.utils.file_utils import local_file_uri_to_path
 from mlflow.utils.uri import is_local_uri
 
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError, require_format
-from pointrank.files import atomic
-from pointrank.tracking import schema
+from pointrank.tracking import schema, sqlite
 
 DEFAULT_EXPERIMENT = "pointrank"
 WAIT_VARIABLE = "POINTRANK_TRACKING_WAIT"
 RETRY_EVERY_S = 2.0
+MAX_CAUSE_LENGTH = 600  # MLflow quotes the whole body of an answer
 FIRST_CONTACT_S = 10.0  # a store that is away at the start is more often a wrong address than an outage
+
+DENIALS = r"not in a valid JSON format|error code 40[57] != 200|40[13] Client Error"
 
 T = TypeVar("T")
 
@@ -48,7 +52,7 @@ def redact(text: str) -> str:
 def uri() -> str:
     """The tracking URI. A SQLite file is named by its absolute path."""
     given = mlflow.get_tracking_uri()
-    if file := _sqlite_file(given):
+    if file := sqlite.file_of(given):
         return sqlalchemy.make_url(given).set(database=file.as_posix()).render_as_string()
     return given
 
@@ -62,6 +66,13 @@ def client() -> MlflowClient:
     return _open(uri())
 
 
+def preload() -> None:
+    """Do the part of opening a database that takes time and touches nothing."""
+    if not is_server():
+        importlib.import_module("mlflow.store.tracking.sqlalchemy_store")
+        sqlalchemy.orm.configure_mappers()
+
+
 @functools.cache
 def _open(address: str) -> MlflowClient:
     for name, value in _CLIENT_DEFAULTS.items():
@@ -69,12 +80,13 @@ def _open(address: str) -> MlflowClient:
     logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)  # a line for each retry
     logging.getLogger("mlflow.store.db.utils").addFilter(_is_worth_showing)
     try:
-        if file := _sqlite_file(address):
-            _create_database(file)
+        if file := sqlite.file_of(address):
+            sqlite.create(file)
+            sqlite.follow_move(file)
         elif address.startswith(("postgresql", "mysql", "mssql")):  # MLflow would retry a wrong address for minutes
             sqlalchemy.create_engine(address, poolclass=sqlalchemy.NullPool).connect().close()
         return MlflowClient(address)
-    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, ImportError, OSError, ValueError) as error:
+    except (MlflowException, sqlalchemy.exc.SQLAlchemyError, sqlite3.Error, ImportError, OSError, ValueError) as error:
         raise InputError(
             f"The MLflow store {redact(address)} cannot be opened: {describe(error)}\nCheck MLFLOW_TRACKING_URI."
         ) from None
@@ -85,42 +97,46 @@ def _is_worth_showing(record: logging.LogRecord) -> bool:
     return record.levelno >= logging.WARNING and not record.exc_info
 
 
-def _sqlite_file(address: str) -> Path | None:
-    name = sqlalchemy.make_url(address).database if address.startswith("sqlite:///") else None
-    return Path(name).absolute() if name else None
-
-
-def _create_database(file: Path) -> None:
-    """Build the schema aside and move it into place, since a half-made store cannot be opened or repaired."""
-    if _is_made(file):
-        return
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    with FileLock(file.with_name(file.name + ".lock")):
-        if not _is_made(file):
-            with atomic(file) as scratch:
-                address = sqlalchemy.URL.create("sqlite", database=scratch.as_posix()).render_as_string()
-                SqlAlchemyStore(address, "./mlruns").engine.dispose()
-
-
-def _is_made(file: Path) -> bool:
-    return file.exists() and file.stat().st_size > 0
-
-
 def describe(error: BaseException) -> str:
     """The first line of an error, without passwords."""
-    return redact(str(error).strip().partition("\n")[0]) or type(error).__name__
+    return redact(str(error).strip().partition("\n")[0])[:MAX_CAUSE_LENGTH] or type(error).__name__
+
+
+def is_denied(error: BaseException) -> bool:
+    """Whether the store, or a proxy before it, wants other credentials: HTTP 401 or 403, or a login page."""
+    if isinstance(error, RestException) and "error_code" not in error.json:
+        return True  # MLflow drops the status of an answer that is not its own, but it retries those of an outage
+    if isinstance(error, MlflowException):  # a failed download gives only the text of its cause
+        return _status(error) in (401, 403) or bool(re.search(DENIALS, error.message))
+    return _status(error) in (401, 403) or isinstance(error, requests.JSONDecodeError)
+
+
+def denial(error: BaseException) -> InputError:
+    return InputError(
+        f"The MLflow store {redact(uri())} denies access, or shows a login page: {describe(error)}\n"
+        "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD, or MLFLOW_TRACKING_TOKEN, to those of an account"
+        " that may do this."
+    )
 
 
 def is_outage(error: BaseException) -> bool:
     """Whether the same call may succeed later, as opposed to one that the store understood and refused."""
-    import requests
-
-    if isinstance(error, MlflowException):
-        return error.get_http_status_code() >= 429
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return error.response.status_code >= 429
+    if is_denied(error):
+        return False
+    if status := _status(error):
+        return status >= 429
     return isinstance(error, requests.RequestException | ConnectionError | TimeoutError)
+
+
+def is_missing(error: MlflowException) -> bool:
+    """Whether the store has nothing by the id or name that was asked for."""
+    return error.error_code in ("RESOURCE_DOES_NOT_EXIST", "NOT_FOUND", "INVALID_PARAMETER_VALUE")
+
+
+def _status(error: BaseException) -> int | None:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code
+    return error.get_http_status_code() if isinstance(error, MlflowException) else None
 
 
 def patience() -> float:
@@ -139,6 +155,8 @@ def retry(call: Callable[[], T], wait_s: float | None = None) -> T:
         try:
             return call()
         except (MlflowException, OSError) as error:
+            if is_denied(error):
+                raise denial(error) from None
             if not is_outage(error):
                 raise
             if time.monotonic() >= deadline:
@@ -164,7 +182,9 @@ def first_contact(call: Callable[[], T]) -> T:
 
 
 def experiment_id(name: str | None = None, *, create: bool = True) -> str:
-    """The id of the experiment `name`; by default MLFLOW_EXPERIMENT_NAME, or else pointrank."""
+    """The id of the experiment `name`; by default that of MLflow's environment variables, or else pointrank."""
+    if not name and (given := os.environ.get("MLFLOW_EXPERIMENT_ID", "").strip()):
+        name = _experiment_name(given)
     name = name or os.environ.get("MLFLOW_EXPERIMENT_NAME") or DEFAULT_EXPERIMENT
     found = client().get_experiment_by_name(name)
     if found is None and create:
@@ -172,6 +192,8 @@ def experiment_id(name: str | None = None, *, create: bool = True) -> str:
             return client().create_experiment(name)
         except MlflowException as error:
             found = client().get_experiment_by_name(name)  # another command may have been faster
+            if found is None and (is_outage(error) or is_denied(error)):
+                raise
             if found is None:
                 raise InputError(f"--experiment {name}: {describe(error)}") from None
     if found is None:
@@ -180,6 +202,18 @@ def experiment_id(name: str | None = None, *, create: bool = True) -> str:
     if found.lifecycle_stage == "deleted":
         raise InputError(f"--experiment {name}: it was deleted. Restore it in MLflow, or choose another name.")
     return found.experiment_id
+
+
+def _experiment_name(given: str) -> str:
+    try:
+        name = client().get_experiment(given).name
+    except MlflowException as error:
+        if not is_missing(error):
+            raise
+        raise InputError(f"MLFLOW_EXPERIMENT_ID={given}: no such experiment in {redact(uri())}.") from None
+    if (other := os.environ.get("MLFLOW_EXPERIMENT_NAME") or name) != name:
+        raise InputError(f"MLFLOW_EXPERIMENT_ID={given} is {name}, but MLFLOW_EXPERIMENT_NAME is {other}. Unset one.")
+    return name
 
 
 def search(experiment_ids: str | Sequence[str], where: str = "") -> list[Run]:
@@ -194,17 +228,17 @@ def search(experiment_ids: str | Sequence[str], where: str = "") -> list[Run]:
             return runs
 
 
-def get_run(run_id: str, option: str = "--run") -> Run:
+def get_run(run_id: str, option: str = "--run", *, or_deleted: bool = False) -> Run:
     """The run that the user named in `option`. One that is missing, deleted or of a newer format is refused."""
     try:
         run = client().get_run(run_id.strip())
     except MlflowException as error:
-        if is_outage(error):
+        if not is_missing(error):
             raise
         raise InputError(
             f"{option} {run_id}: no such run in {redact(uri())}. Check the id and MLFLOW_TRACKING_URI."
         ) from None
-    if run.info.lifecycle_stage == "deleted":
+    if run.info.lifecycle_stage == "deleted" and not or_deleted:
         raise InputError(f"{option} {run_id}: this run was deleted. Restore it in MLflow first.")
     if (found := run.data.tags.get(schema.FORMAT_TAG)) is not None:
         require_format(f"Run {run_id}", int(found) if found.isdecimal() else found, schema.FORMAT)
@@ -223,10 +257,20 @@ def local_artifacts(run: Run) -> Path | None:
     return folder if folder and folder.is_dir() else None
 
 
+def require_artifacts(run: Run) -> None:
+    """Refuse a complete run whose artifacts went to a folder that is not there any more."""
+    if is_complete(run) and is_local_uri(run.info.artifact_uri, False) and not local_artifacts(run):
+        raise InputError(
+            f"The artifacts of run {run.info.run_id} are no longer in {run.info.artifact_uri}. If that folder was"
+            " moved or renamed, move it back, or put its mlruns/ beside the store's SQLite file."
+        )
+
+
 def artifact(run: Run, name: str) -> bytes | None:
     """The contents of an artifact, or None if the run has none of that name."""
     if folder := local_artifacts(run):  # the client would look the run up again for each file
         return (folder / name).read_bytes() if (folder / name).is_file() else None
+    require_artifacts(run)
     if name not in (listed.path for listed in client().list_artifacts(run.info.run_id)):
         return None
     with tempfile.TemporaryDirectory() as scratch:

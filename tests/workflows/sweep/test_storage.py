@@ -1,3 +1,4 @@
+import shutil
 import socket
 
 import pytest
@@ -58,3 +59,10 @@ def test_a_sqlite_file_is_made_with_its_folder(tmp_path, monkeypatch):
     with open_storage(storage_url("sqlite:///mes études/a.db"), "study") as storage:
         assert storage.get_all_studies() == []
     assert (tmp_path / "mes études" / "a.db").is_file()
+
+
+def test_an_mlflow_store_is_refused_and_kept(store, tmp_path):
+    copy = shutil.copy(tmp_path / "mlflow.db", tmp_path / "last-year.db")
+    for url in ("sqlite:///mlflow.db", "sqlite:///new/mlflow.db", "sqlite:///last-year.db"):
+        assert "MLflow store" in refusal(url)
+    assert copy.read_bytes() == (tmp_path / "mlflow.db").read_bytes() and not (tmp_path / "new").exists()

@@ -9,9 +9,10 @@ import sqlalchemy
 from optuna.storages import RDBStorage
 
 from pointrank.errors import InputError, PointrankError
-from pointrank.tracking import one_at_a_time, store
+from pointrank.tracking import one_at_a_time, sqlite, store
 
 DEFAULT_STORAGE = "sqlite:///optuna.db"
+OWN_DATABASE = f"A study's tables would ruin it. Give the study a database of its own, such as {DEFAULT_STORAGE}."
 STORAGE_ERRORS = (sqlalchemy.exc.SQLAlchemyError, optuna.exceptions.StorageInternalError)
 
 
@@ -27,7 +28,10 @@ def storage_url(given: str | None) -> sqlalchemy.URL:
         return url
     if url.database in (None, "", ":memory:"):
         raise InputError(f"--storage names no file, so the study would be lost. Write it as {DEFAULT_STORAGE}.")
-    return url.set(database=Path(str(url.database)).expanduser().absolute().as_posix())
+    file, tracked = Path(str(url.database)).expanduser().absolute(), sqlite.file_of(store.uri())
+    if file.name == "mlflow.db" or (tracked and tracked.resolve() == file.resolve()):  # even before it is made
+        raise InputError(f"--storage {shown(url)} is the MLflow store. {OWN_DATABASE}")
+    return url.set(database=file.as_posix())
 
 
 def shown(url: sqlalchemy.URL) -> str:
@@ -57,6 +61,7 @@ def _connect(url: sqlalchemy.URL) -> RDBStorage:
         if url.get_backend_name() == "sqlite":
             Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
         with one_at_a_time("storage", shown(url)):  # two processes that make the tables at once both fail
+            _refuse_other_tables(url)
             # A connection may be dropped while a long epoch runs.
             return RDBStorage(url.render_as_string(hide_password=False), engine_kwargs={"pool_pre_ping": True})
     except ImportError as error:
@@ -64,3 +69,13 @@ def _connect(url: sqlalchemy.URL) -> RDBStorage:
         raise InputError(f"--storage {shown(url)} needs a driver: {error.__cause__ or error}. {advice}") from None
     except (*STORAGE_ERRORS, OSError, RuntimeError) as error:
         raise InputError(f"--storage {shown(url)} cannot be opened: {store.describe(error)}\nCheck the URL.") from None
+
+
+def _refuse_other_tables(url: sqlalchemy.URL) -> None:
+    """Optuna, MLflow and others each keep their schema's version in the one table alembic_version."""
+    if url.get_backend_name() != "sqlite" and store.uri().startswith(url.get_backend_name()):
+        store.client()  # if that is the same database, and a new one, MLflow's tables are now in it
+    tables = sqlalchemy.inspect(sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)).get_table_names()
+    if "studies" not in tables and "alembic_version" in tables:
+        owner = "an MLflow store" if "experiments" in tables else "another program's database"
+        raise InputError(f"--storage {shown(url)} is {owner}. {OWN_DATABASE}")

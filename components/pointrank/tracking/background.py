@@ -1,0 +1,165 @@
+"""A command's run, kept by a second process, which imports MLflow while this one imports torch and does the work."""
+
+import gc
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pointrank.errors import PointrankError
+from pointrank.files import atomic
+from pointrank.tracking.out import OutFolder
+from pointrank.tracking.schema import Outcome
+
+if TYPE_CHECKING:
+    from pointrank.config import Options
+    from pointrank.tracking.run import Run
+
+GRACE_S = 10.0  # for the other process to finish its imports, and to say that the run failed
+UNUSED = ("pandas", "pyarrow", "scipy", "numpy")
+"""MLflow's client works without these, and imports them if it can."""
+
+
+class BackgroundRun:
+    """Takes the calls of a `Run` that need no answer, and passes them on."""
+
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="pointrank-"))
+        self.artifacts = self._folder / "artifacts"
+        self.artifacts.mkdir()
+        start = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+        command = [sys.executable, "-c", start, str(self._folder), *map(os.path.abspath, sys.path)]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)  # deaf to Ctrl-C
+
+    def log_params(self, params: Mapping[str, object]) -> None:
+        self._send("log_params", params)
+
+    def set_tags(self, tags: Mapping[str, object]) -> None:
+        self._send("set_tags", tags)
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int = 0) -> None:
+        self._send("log_metrics", {key: float(value) for key, value in metrics.items() if value is not None}, step)
+
+    def upload(self, name: str) -> None:
+        self._send("upload", name)
+
+    def outcome(self) -> Outcome:
+        """What the command returns, after the block."""
+        return self._outcome
+
+    @contextmanager
+    def open(self, kind: str, options: "Options", name: str) -> Iterator[Self]:
+        if options.out:
+            OutFolder(options.out, kind)  # a bad one is refused before the work
+        self._send(kind, {"experiment": options.experiment, "out": options.out}, name)
+        os.environ.pop("MLFLOW_RUN_ID", None)
+        try:
+            yield self
+        except BaseException as error:
+            reason = str(error) if isinstance(error, PointrankError) else f"{type(error).__name__}: {error}"
+            with suppress(OSError, subprocess.TimeoutExpired, KeyboardInterrupt):
+                self._send("end", PointrankError(reason) if isinstance(error, Exception) else KeyboardInterrupt())
+                self._process.wait(GRACE_S)
+            raise
+        self._send("end", None)
+        self._process.wait()
+        try:
+            result = pickle.loads((self._folder / "result").read_bytes())
+        except FileNotFoundError:
+            raise PointrankError("The work is done, but the process that logs it to MLflow died.") from None
+        if isinstance(result, Exception):
+            raise result
+        self._outcome = result
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _send(self, *message: Any) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # it has ended, and its result says why
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
+
+class Background:
+    """Enter it before the heavy imports, and call its `command_run` in place of the usual one.
+
+    A process that has MLflow already, or that runs one command after another, keeps the run itself.
+    """
+
+    _used = False
+
+    def __enter__(self) -> Self:
+        self._run = None if "mlflow" in sys.modules or Background._used else BackgroundRun()
+        Background._used = True
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._run:
+            self._run.close()
+
+    @contextmanager
+    def command_run(self, kind: str, options: "Options", name: str) -> Iterator["Run | BackgroundRun"]:
+        if self._run and "mlflow" not in sys.modules:
+            with self._run.open(kind, options, name) as passed_on:
+                yield passed_on
+        else:
+            from pointrank.tracking.command import command_run
+
+            with command_run(kind, options, name) as run:
+                yield run
+
+
+def serve(place: str) -> None:
+    """The second process. If the first one dies, the input ends, and the run is marked as killed."""
+    gc.disable()
+    sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
+    from pointrank.config import Options
+    from pointrank.tracking.command import command_run
+    from pointrank.tracking.store import preload
+
+    preload()
+    gc.freeze()
+    gc.enable()
+    folder = Path(place)
+    try:
+        kind, options, name = _receive()
+        with command_run(kind, Options.model_construct(**options), name) as run:
+            _relay(run, folder / "artifacts")
+        result: object = run.outcome()
+    except (PointrankError, OSError) as error:
+        result = error
+    except KeyboardInterrupt:
+        shutil.rmtree(folder, ignore_errors=True)
+        return
+    (folder / "result").write_bytes(pickle.dumps(result))
+    os._exit(0)  # taking MLflow's modules apart would keep the command waiting
+
+
+def _relay(run: "Run", artifacts: Path) -> None:
+    while True:
+        method, *arguments = _receive()
+        if method == "upload":
+            with atomic(run.artifacts / arguments[0]) as scratch:
+                shutil.copyfile(artifacts / arguments[0], scratch)
+        if method == "end":
+            shutil.copytree(artifacts, run.artifacts, dirs_exist_ok=True)
+            if arguments[0]:
+                raise arguments[0]
+            return
+        getattr(run, method)(*arguments)
+
+
+def _receive() -> Any:
+    try:
+        return pickle.load(sys.stdin.buffer)
+    except (EOFError, pickle.UnpicklingError):
+        raise KeyboardInterrupt from None
