@@ -16,6 +16,7 @@ dependencies:
       - nvidia-ml-py==13.620.70
       - optuna==5.1.0
       - pandas==3.1.2
+      - pillow==13.0.0
       - platformdirs==4.16.0
       - plyfile==1.1.5
       - psutil==7.2.2
@@ -23,9 +24,11 @@ dependencies:
       - pydantic==2.14.4
       - pyproj==3.7.2
       - pyyaml==6.0.5
+      - requests==2.34.2
       - rich==15.0.0
       - ruamel.yaml==0.19.1
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - sqlalchemy==2.1.10
       - torch==2.13.0
