@@ -11,3 +11,4 @@ MAX_LABEL_CODES = 1024  # different ones in one file
 MAX_COORDINATE = 1e12  # metres; a larger one counts as infinite
 MAX_MESH_SAMPLES = 500_000_000  # points drawn from one mesh
 MAX_NAME_CHARACTERS = 200  # of a model, benchmark or block in an imported table
+MAX_SPATIAL_FOLDS = 100

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -188,3 +188,14 @@ def _find_header(path: Path, text: str, required_columns: Sequence[str]) -> tupl
     if repeated := [column for column in columns if column and columns.count(column) > 1]:
         raise InputError(f"{path} has two columns named {repeated[0]}. Rename or remove one.")
     return separator, line, columns
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """CSV in which no text is taken for a formula by a spreadsheet."""
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(map(as_plain_text, row) for row in (header, *rows))
+
+
+def as_plain_text(cell: Any) -> Any:
+    formula = isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell.startswith(("\t", "\r")))
+    return f"'{cell}" if formula else cell

@@ -1,12 +1,13 @@
 import json
 
+import numpy as np
 import pytest
 
 from pointrank.config import PrepareOptions
-from pointrank.errors import InputError
+from pointrank.data import load_corpus
 from pointrank.tracking import store as tracking_store
 from pointrank.workflows import prepare
-from tests.data.samples import scatter, write_text, write_tile
+from tests.data.samples import scatter, write_las, write_text, write_tile
 
 
 def test_prepare_shows_and_logs_what_the_data_holds(store, tmp_path, capsys):
@@ -33,6 +34,20 @@ def test_many_classes_get_a_row_each(store, capsys):
     assert any(line.startswith("bookcase") and line.count("%") == 3 for line in capsys.readouterr().out.splitlines())
 
 
-def test_data_without_labels_is_refused(store, tmp_path):
-    with pytest.raises(InputError, match="no labelled points"):
-        prepare.run(PrepareOptions(data=write_tile(tmp_path / "a.las", 0, codes=(0,))))
+def test_an_unclassified_flight_is_described(store, tmp_path, capsys):
+    outcome = prepare.run(PrepareOptions(data=write_tile(tmp_path / "a.las", 0, codes=(1,)), units="ft"))
+    shown = capsys.readouterr().out
+    assert all(text in shown for text in ("400 points", "ft (given)", "100.0%", "`pointrank predict` can classify it"))
+    assert "ground: 1" not in shown
+    assert (outcome.artifacts / "splits.csv").read_text().splitlines()[1].startswith("a,unlabelled,a.las,400,")
+
+
+def test_what_needs_action_comes_first_and_the_rest_is_only_shown_here(store, tmp_path, capsys):
+    xyz, codes = scatter()
+    write_las(tmp_path / "tiles/a.las", np.vstack([xyz, xyz[:3]]), np.r_[codes, codes[:3]])
+    np.save(tmp_path / "tiles/b.npy", xyz)
+    write_text(tmp_path / "tiles/a.lax", "an index")
+    prepare.run(PrepareOptions(data=tmp_path / "tiles"))
+    to_check, rest = capsys.readouterr().out.split("To check:")[1].split("Also found:")
+    assert ("b.npy" in to_check, "a.lax" in to_check, "3 duplicate points" in rest) == (True, False, True)
+    assert not any("duplicate" in note for note in load_corpus(tmp_path / "tiles").notes)

@@ -14,7 +14,9 @@ Labels = Annotated[
     Field(description="Label map of a plain file or folder: a built-in name, or '{ground: 2, tree: [4, 5]}'."
                       " Default: asprs, or a public dataset's own."),
 ]  # fmt: skip
-Fold = Annotated[Text | None, Field(description="The fold to test on, where the data has folds: 5 for S3DIS Area 5.")]
+Fold = Annotated[
+    Text | None, Field(description="The fold to test on: 5 for S3DIS Area 5, or a spatial one, such as 2of5.")
+]
 
 
 class ReadingOptions(Options):

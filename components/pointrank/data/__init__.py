@@ -6,11 +6,23 @@ from typing import TYPE_CHECKING, Any
 from pointrank.data.cache.cloud import Cloud
 from pointrank.data.datasets.corpus import Corpus, Dataset
 from pointrank.data.points import Points
+from pointrank.data.splits.record import trained_on, training_marks, write_splits
 
 if TYPE_CHECKING:
     from pointrank.data.datasets.loading import cache_file, list_folds, load_corpus
 
-__all__ = ["Cloud", "Corpus", "Dataset", "Points", "cache_file", "list_folds", "load_corpus"]
+__all__ = [
+    "Cloud",
+    "Corpus",
+    "Dataset",
+    "Points",
+    "cache_file",
+    "list_folds",
+    "load_corpus",
+    "trained_on",
+    "training_marks",
+    "write_splits",
+]
 
 
 def __getattr__(name: str) -> Any:

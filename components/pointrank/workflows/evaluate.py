@@ -5,7 +5,7 @@ import time
 from pointrank import tracking
 from pointrank.config import EvaluateOptions
 from pointrank.console import say, show_table
-from pointrank.data import Corpus, load_corpus
+from pointrank.data import Corpus, load_corpus, trained_on
 from pointrank.data.datasets.notes import listed
 from pointrank.errors import InputError
 from pointrank.files import write_json
@@ -27,8 +27,7 @@ def run(options: EvaluateOptions) -> tracking.Outcome:
     corpus = load_corpus(options.data, options.labels, options.fold, purpose="evaluate", classes=metadata.classes)
     _check(corpus, metadata, options.data)
     clouds = [cloud for clouds in corpus.split("test").values() for cloud in clouds]
-    trained_on = set(metadata.trained_on)
-    seen = [cloud.name for cloud in clouds if cloud.fingerprint in trained_on]
+    seen = [cloud.name for cloud in trained_on(metadata.trained_on, clouds)]
     for note in corpus.notes:
         say(note)
     for name in metadata.sample.features:

@@ -5,4 +5,12 @@ from pointrank.data import Corpus, load_corpus
 
 
 def load(options: ProtocolOptions) -> Corpus:
-    return load_corpus(options.data, options.labels, options.fold, options.holdout, options.train_on)
+    return load_corpus(
+        options.data,
+        options.labels,
+        options.fold,
+        options.holdout,
+        options.train_on,
+        units=options.units,
+        columns=options.columns,
+    )

@@ -1,6 +1,7 @@
 """`pointrank prepare`: read the data into the cache, and show what it holds."""
 
 import time
+from collections import Counter
 from itertools import compress
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 from pointrank import tracking
 from pointrank.config import PrepareOptions
 from pointrank.console import say, show_table
-from pointrank.data import Cloud, Corpus, load_corpus
-from pointrank.data.datasets.corpus import SPLITS
+from pointrank.data import Cloud, Corpus, load_corpus, write_splits
+from pointrank.data.cache.block import NO_CODE
+from pointrank.data.datasets.corpus import SPLITS, UNLABELLED
 from pointrank.files import write_json
 from pointrank.tracking import schema
 
@@ -19,7 +21,9 @@ MOST_CLASS_COLUMNS = 6
 
 def run(options: PrepareOptions) -> tracking.Outcome:
     started = time.perf_counter()
-    corpus = load_corpus(options.data, options.labels, options.fold, purpose="prepare")
+    corpus = load_corpus(
+        options.data, options.labels, options.fold, units=options.units, columns=options.columns, purpose="prepare"
+    )
     seconds = time.perf_counter() - started
     rows = [
         {"dataset": dataset.name, "split": split, **_describe(clouds)}
@@ -31,15 +35,17 @@ def run(options: PrepareOptions) -> tracking.Outcome:
         tracked.log_params(corpus.params())
         points = {f"{split}/points": sum(row["points"] for row in rows if row["split"] == split) for split in SPLITS}
         tracked.log_metrics({**points, "time/prepare_s": seconds})
-        record = {"format": schema.FORMAT, "classes": corpus.classes, "splits": rows, "notes": corpus.notes}
+        notes = corpus.notes + corpus.details
+        record = {"format": schema.FORMAT, "classes": corpus.classes, "splits": rows, "notes": notes}
         write_json(tracked.artifacts / "data.json", record)
+        write_splits(corpus, tracked.artifacts / "splits.csv")
     return tracked.outcome()
 
 
 def _describe(clouds: list[Cloud]) -> dict[str, Any]:
     points = sum(cloud.size for cloud in clouds)
     return {
-        "files": len(clouds),
+        "files": len({cloud.name for cloud in clouds}),
         "points": points,
         "density": points / sum(cloud.size / cloud.density for cloud in clouds),
         "units": sorted({cloud.block.units for cloud in clouds}),
@@ -60,10 +66,21 @@ def _show(corpus: Corpus, rows: list[dict[str, Any]]) -> None:
     ]
     show_table(["dataset", "split", "files", "points", "per m2", "units", "features"], cells)
     say("")
-    _show_shares(corpus, rows)
-    say("")
-    for note in corpus.notes:
-        say(note)
+    if corpus.split(UNLABELLED):
+        _show_codes([cloud for dataset in corpus.datasets for cloud in dataset.clouds])
+    else:
+        _show_shares(corpus, rows)
+    for title, lines in (("To check:", corpus.notes), ("Also found:", corpus.details)):
+        if lines:
+            say("\n  ".join([f"\n{title}", *lines]))
+
+
+def _show_codes(clouds: list[Cloud]) -> None:
+    counts: Counter[int] = Counter()
+    for cloud in clouds:
+        counts.update(dict(zip(cloud.block.codes, cloud.code_counts, strict=True)))
+    rows = [["none" if code == NO_CODE else code, f"{counts[code] / counts.total():.1%}"] for code in sorted(counts)]
+    show_table(["code", "points"], rows)
 
 
 def _show_shares(corpus: Corpus, rows: list[dict[str, Any]]) -> None:

@@ -6,6 +6,7 @@ Chunks are spooled to a scratch file, sorted one by one once the cell size is kn
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -14,9 +15,9 @@ from typing import IO
 import numpy as np
 
 from pointrank.data.cache.attributes import Encoder, choose_encoder
-from pointrank.data.cache.block import KEY_SHIFT, NO_CODE, Block, Column, Lattice
+from pointrank.data.cache.block import KEY_SHIFT, NO_CODE, Block, CellTotals, Lattice
 from pointrank.data.io.chunk import CHUNK_POINTS, Chunk, Findings
-from pointrank.data.points import ATTRIBUTE_WIDTHS
+from pointrank.data.points import ATTRIBUTE_WIDTHS, position_hashes
 from pointrank.errors import InputError
 from pointrank.limits import MAX_COORDINATE, MAX_LABEL_CODES
 
@@ -105,7 +106,7 @@ def write_block(
         if spool.unusable:
             findings.notes.append(f"{spool.unusable:,} points with NaN or infinite coordinates were skipped")
         if not (size := spool.edges[-1]):
-            return Block(out.tell(), 0, 0, [], [], [], [], [], [], "", "", findings.units, findings.notes)
+            return Block(out.tell(), 0, 0, [], [], [], [], [], [], "", "", asdict(findings))
 
         low, high = _core(spool)
         lower, upper = _bounds(spool, low, high, findings)
@@ -117,6 +118,7 @@ def write_block(
             if (encoder := choose_encoder(attribute, spool.sample[attribute], highest))
         }
         codes = sorted(spool.code_counts)
+        contents = hashlib.sha256(b"".join(spool.hashes[key].digest() for key in ("code", *encoders)))
         block = Block(
             offset=out.tell(),
             size=size,
@@ -127,15 +129,11 @@ def write_block(
             codes=codes,
             counts=[spool.code_counts[code] for code in codes],
             attributes=list(encoders),
-            fingerprint=spool.hashes["xyz"].hexdigest()[:32],
-            contents=hashlib.sha256(b"".join(spool.hashes[key].digest() for key in ("code", *encoders))).hexdigest()[
-                :32
-            ],
-            units=findings.units,
-            notes=findings.notes,
+            checksum=spool.hashes["xyz"].hexdigest()[:32],
+            contents=contents.hexdigest()[:32],
+            findings=asdict(findings),
         )
-        duplicates = _write_columns(spool, block, keys, np.r_[0, cell_counts.cumsum()], encoders, out)
-        return block._replace(duplicates=duplicates)
+        return _write_columns(spool, block, keys, np.r_[0, cell_counts.cumsum()], encoders, out)
 
 
 def _core(spool: _Spool) -> tuple[np.ndarray, np.ndarray]:
@@ -148,15 +146,15 @@ def _core(spool: _Spool) -> tuple[np.ndarray, np.ndarray]:
 def _bounds(spool: _Spool, low: np.ndarray, high: np.ndarray, findings: Findings) -> tuple[np.ndarray, np.ndarray]:
     """The bounds of the points, but for strays that lie far outside the core from `low` to `high`."""
     extent = (high - low).max()
-    reach = min(10 * extent, max(extent, STRAY_DISTANCE_M))
+    margin = min(10 * extent, max(extent, STRAY_DISTANCE_M))
     beyond = max(*(low - spool.lower), *(spool.upper - high))
-    if beyond <= reach or not extent:
+    if beyond <= margin or not extent:
         return spool.lower, spool.upper
     findings.notes.append(f"stray points lie up to {beyond:,.0f} m from the rest; they are kept")
     lower, upper = low, high
     for start, stop in pairwise(spool.edges):
         xyz = spool.read(start, stop)["xyz"]
-        near = np.vstack([lower, upper, xyz[((xyz >= low - reach) & (xyz <= high + reach)).all(axis=1)]])
+        near = np.vstack([lower, upper, xyz[((xyz >= low - margin) & (xyz <= high + margin)).all(axis=1)]])
         lower, upper = near.min(axis=0), near.max(axis=0)
     return lower, upper
 
@@ -216,41 +214,19 @@ def _merge(spool: _Spool, keys: np.ndarray, starts: np.ndarray) -> Iterator[tupl
 
 def _write_columns(
     spool: _Spool, block: Block, keys: np.ndarray, starts: np.ndarray, encoders: dict[str, Encoder], out: IO[bytes]
-) -> int:
-    """Returns the number of duplicate points that were met."""
-
-    def put(column: Column, row: int, values: np.ndarray) -> None:
-        values = np.ascontiguousarray(values, column.dtype)
-        out.seek(column.offset + row * values[:1].nbytes)
-        out.write(values.reshape(-1).view(np.uint8).data)
-
+) -> Block:
+    """Returns the block with its hashes and its number of duplicate points."""
     columns = block.columns()
-    end = max(column.end for column in columns.values())
-    out.seek(end - 1)
+    out.seek(max(column.end for column in columns.values()) - 1)
     out.write(b"\0")
-    code_counts = np.zeros((len(block.codes), block.cells + 1), np.int64)
-    duplicates = 0
+    totals, duplicates = CellTotals(block.codes, block.cells), 0
     for first, last, records in _merge(spool, keys, starts):
-        duplicates += _count_duplicates(records["xyz"])
         for name in ("xyz", "index", "code"):
-            put(columns[name], starts[first], records[name])
+            columns[name].write(out, records[name], starts[first])
         for name, encode in encoders.items():
-            put(columns[name], starts[first], encode(records[name]))
-        cells = np.repeat(np.arange(last - first), np.diff(starts[first : last + 1]))
-        pairs = np.searchsorted(block.codes, records["code"]) * (last - first) + cells
-        found = np.bincount(pairs, minlength=len(block.codes) * (last - first))
-        code_counts[:, first + 1 : last + 1] = found.reshape(len(block.codes), -1)
-    put(columns["key"], 0, keys)
-    put(columns["start"], 0, starts)
-    put(columns["before"], 0, code_counts.cumsum(axis=1))
-    out.seek(end)
-    return duplicates
-
-
-def _count_duplicates(xyz: np.ndarray) -> int:
-    hashes = np.zeros(len(xyz), np.uint64)
-    for bits in xyz.view(np.uint64).T:
-        hashes = (hashes ^ bits) * np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-    hashes.sort()
-    return int((hashes[1:] == hashes[:-1]).sum())
+            columns[name].write(out, encode(records[name]), starts[first])
+        hashes = position_hashes(records["xyz"])
+        totals.add(np.repeat(np.arange(first, last), np.diff(starts[first : last + 1])), records["code"], hashes)
+        hashes.sort()
+        duplicates += int((hashes[1:] == hashes[:-1]).sum())
+    return totals.write(block._replace(duplicates=duplicates), keys, out)

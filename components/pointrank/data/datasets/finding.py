@@ -7,10 +7,15 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from pointrank.data.datasets.notes import listed
 from pointrank.data.io import FORMATS, format_of
 from pointrank.errors import InputError
 
 NOT_DATA = re.compile(r"(read_?me|licen[cs]e|notes|changelog)[^/]*\.txt$", re.IGNORECASE)
+SIDECARS = (
+    *("", ".md", ".pdf", ".html", ".log", ".json", ".geojson", ".yaml", ".yml", ".xml", ".db", ".ini"),
+    *(".lax", ".lasx", ".wdp", ".prj", ".wkt", ".mtl", ".shp", ".shx", ".dbf", ".cpg", ".png", ".jpg", ".tif"),
+)
 
 
 def walk(folder: Path) -> list[str]:
@@ -33,13 +38,20 @@ def walk(folder: Path) -> list[str]:
     return sorted(files)
 
 
-def clouds_among(files: Iterable[str], notes: list[str]) -> list[str]:
+def unread(files: Iterable[str]) -> list[str]:
+    """The files that cannot be read as point clouds, and are not of a kind that usually lies beside them."""
+    return [file for file in files if os.path.splitext(file)[1].lower() not in (*FORMATS, *SIDECARS)]
+
+
+def clouds_among(files: list[str], notes: list[str]) -> list[str]:
     """The point clouds among a folder's files. Text files beside other clouds are taken to be about them."""
     formats = {file: FORMATS.get(os.path.splitext(file)[1].lower()) for file in files if not NOT_DATA.search(file)}
     text = [file for file, name in formats.items() if name == "text"]
     other = [file for file, name in formats.items() if name not in (None, "text")]
     if text and other:
-        notes.append(f"Text files beside other clouds, such as {text[0]}, are not read unless a collection names them")
+        notes.append(f"Skipped, as text beside other clouds is read only where a collection names it: {listed(text)}")
+    if skipped := unread(files):
+        notes.append(f"Skipped, as their format cannot be read: {listed(skipped)}")
     return other or text
 
 

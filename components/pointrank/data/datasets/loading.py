@@ -4,26 +4,32 @@ import gc
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from pointrank.data import synthetic
-from pointrank.data.cache.block import NO_CODE
+from pointrank.data.cache.block import NO_CODE, Block
 from pointrank.data.cache.cloud import Cloud
 from pointrank.data.cache.entries import cached_blocks
-from pointrank.data.datasets import notes
+from pointrank.data.cache.sources import Source
+from pointrank.data.datasets import digests, notes
 from pointrank.data.datasets.collection import read_collection
-from pointrank.data.datasets.corpus import Corpus, Dataset
-from pointrank.data.datasets.folders import plan_path
-from pointrank.data.datasets.plan import Plan, Source
-from pointrank.data.io.chunk import Reading
-from pointrank.data.labels.classes import Classes, settle_classes
-from pointrank.data.labels.maps import parse_labels
-from pointrank.data.splits import assignment
+from pointrank.data.datasets.corpus import UNLABELLED, Corpus, Dataset
+from pointrank.data.datasets.folders import describe_path
+from pointrank.data.datasets.spec import CorpusSpec
+from pointrank.data.io.chunk import ReadSettings
+from pointrank.data.io.units import Frame
+from pointrank.data.labels.classes import Classes, labels_for_plain_files, settle_classes
+from pointrank.data.labels.maps import PlainLabels, parse_labels
+from pointrank.data.splits import assignment, folds
+from pointrank.data.splits.choice import SpatialFold
+from pointrank.data.splits.ownership import own_points
 from pointrank.errors import InputError
-from pointrank.files import fingerprint
 
 BUILT_IN_COLLECTIONS = {path.stem: path for path in (Path(__file__).parent / "collections").glob("*.yaml")}
 SHAPES_PER_ENTRY = 1024
@@ -50,125 +56,154 @@ def load_corpus(
     holdout: str | None = None,
     train_on: Sequence[str] = (),
     *,
+    units: str | None = None,
+    columns: str | None = None,
     purpose: Literal["train", "evaluate", "prepare"] = "train",
     classes: Sequence[str] | None = None,
+    default_labels: PlainLabels = "asprs",
 ) -> Corpus:
     """Read `data` through the cache.
 
-    To train, missing splits are carved from the training data. To evaluate, only test data is read, and that is all
-    of a plain file or folder. To prepare is to train, except that there need be no training data.
-    `classes` are a checkpoint's: labels are matched to them by name.
+    To train, missing splits are taken from the training data. To evaluate, only test data is read, and that is all
+    of a plain file or folder. To prepare is to train, except that there need be no training data, and that data
+    without any label comes back as the split UNLABELLED.
+    `classes` and `default_labels` are a checkpoint's: labels are matched to its classes by name.
     """
-    plan = _plan(os.fspath(data), labels)
-    fold = assignment.apply_fold(plan, fold)
-    settled = settle_classes(plan, classes)
-    tests_only = purpose == "evaluate" and assignment.keep_test_sources(plan)
-    datasets = _read(plan, settled)
-    digest = fingerprint([plan.scene, settled.names, _contents(datasets)])
-    plan.notes += notes.about_files(datasets, plan.scene)
-    try:
-        datasets = assignment.usable(datasets, plan, check_training=not tests_only)
-        if purpose == "train" and not any("train" in dataset.splits for dataset in datasets):
-            raise InputError(f"{data} has no training data. Give one of its datasets a train split.")
-        datasets = assignment.complete(datasets, plan, holdout, train_on)
-    except InputError as error:
-        raise InputError("\n".join([str(error), *(note for note in plan.notes if "incomplete" in note)])) from None
-    if purpose == "evaluate":
-        datasets = [Dataset(d.name, {"test": d.splits["test"]}, d.sensor) for d in datasets if "test" in d.splits]
-    plan.notes += notes.about_classes(datasets, settled)
+    spec = _describe(os.fspath(data), labels, ReadSettings.given(units, columns))
+    for dataset in spec.datasets:
+        dataset.label_maps = dataset.label_maps or (parse_labels(default_labels, "The checkpoint's label map"),)
+    chosen = folds.apply_fold(spec, fold)
+    spatial_fold = chosen if isinstance(chosen, SpatialFold) else None
+    settled = settle_classes(spec, classes)
+    if purpose == "evaluate" and not spatial_fold:
+        assignment.keep_test_sources(spec)
+    read = _read(spec, settled)
+    notes.about_files(read, spec)
+    if purpose == "prepare" and (unlabelled := _if_unlabelled(read, spec)):
+        datasets = unlabelled
+    else:
+        try:
+            datasets, places = own_points(assignment.labelled_only(read, spec), spec)
+            if purpose == "train" and not any("train" in dataset.splits for dataset in datasets):
+                raise InputError(f"{data} has no training data. Give one of its datasets a train split.")
+            datasets = assignment.complete(datasets, places, spec, spatial_fold, holdout, train_on)
+        except InputError as error:
+            raise InputError("\n".join([str(error), *(note for note in spec.notes if "incomplete" in note)])) from None
+        if purpose == "evaluate":
+            datasets = [replace(one, splits={"test": one.splits["test"]}) for one in datasets if "test" in one.splits]
+        spec.notes += notes.about_classes(datasets, settled.names, settled.categories)
     return Corpus(
-        name=plan.name,
-        scene=plan.scene,
+        name=spec.name,
+        scene=spec.scene,
         classes=settled.names,
         codes=settled.codes,
         datasets=tuple(datasets),
         categories=settled.categories,
-        fold=fold,
-        digest=digest,
-        split_digest=fingerprint([_membership(datasets)]),
-        notes=tuple(dict.fromkeys(plan.notes)),
+        fold=None if chosen is None else str(chosen),
+        digest=digests.of_contents(read, spec.scene, settled),
+        split_digest=digests.of_splits(datasets),
+        format_1_digests=digests.of_format_1(read, datasets, spec.scene, settled),
+        labels=labels_for_plain_files(spec, settled),
+        notes=tuple(dict.fromkeys(spec.notes)),
+        details=tuple(dict.fromkeys(spec.details)),
     )
 
 
-def list_folds(data: str | os.PathLike[str]) -> tuple[str, ...]:
-    """The names of the data's folds, if it has any."""
-    return _plan(os.fspath(data), None).folds
+def list_folds(data: str | os.PathLike[str], wanted: str | None = None) -> tuple[str, ...]:
+    """The names of the data's folds, if it has any; or, where `wanted` is such as k5, of that many spatial ones."""
+    return folds.fold_names(_describe(os.fspath(data), None, ReadSettings()), wanted)
 
 
 def cache_file(path: str | os.PathLike[str], folder: Path, attributes: tuple[str, ...] | None = None) -> Cloud:
     """One file, indexed into `folder`, with no labels. `attributes` names the only ones to keep."""
     path = Path(path).absolute()
-    [(entry, block)] = cached_blocks([[Source.of_file(path.name, str(path), Reading(attributes=attributes))]], folder)
+    source = Source.of_file(path.name, str(path))._replace(settings=ReadSettings(attributes=attributes))
+    [(entry, block)] = cached_blocks([[source]], folder)
     if not block.size:
         raise InputError(f"{path} has no points.")
     return Cloud(path.name, str(path), block, entry, np.full(NO_CODE + 1, -1, np.int16), 0)
 
 
-def _plan(data: str, labels: Labels) -> Plan:
+def _describe(data: str, labels: Labels, given: ReadSettings) -> CorpusSpec:
     path = Path(os.path.abspath(os.path.expanduser(data)))
     shipped, _, downloads = data.partition(":")
+    overrides = {name: value for name in ("units", "columns") if (value := getattr(given, name))}
     if data.lower() in synthetic.DEMOS:
-        plan = _plan(str(synthetic.demo_path(data.lower())), labels)
-        plan.name, plan.notes = data.lower(), []
-        return plan
+        spec = _describe(str(synthetic.demo_path(data.lower())), labels, given)
+        spec.name, spec.notes = data.lower(), []
+        return spec
     if shipped in BUILT_IN_COLLECTIONS and not os.path.exists(path):
         if not os.path.isdir(downloads := os.path.expanduser(downloads)):
             raise InputError(f"--data {data}: name the folder that holds the downloads, as in {shipped}:~/datasets.")
-        plan = read_collection(BUILT_IN_COLLECTIONS[shipped], Path(os.path.abspath(downloads)))
+        spec = read_collection(BUILT_IN_COLLECTIONS[shipped], overrides, Path(os.path.abspath(downloads)))
     elif not os.path.exists(path):
         raise InputError(
             f"--data: {path} does not exist. Give a file, a folder, or one of {', '.join(synthetic.DEMOS)}."
         )
     elif path.suffix.lower() in (".yaml", ".yml", ".json") and not path.is_dir():
-        plan = read_collection(path)
+        spec = read_collection(path, overrides)
     elif os.path.isfile(path / "collection.yaml") and not labels:
-        plan = read_collection(path / "collection.yaml")
-        plan.notes.append(f"{path / 'collection.yaml'} describes this folder")
+        spec = read_collection(path / "collection.yaml", overrides)
+        spec.details.append(f"{path / 'collection.yaml'} describes this folder")
     else:
-        plan = plan_path(path)
+        spec = describe_path(path)
+        spec.datasets[0].read_with(**overrides)
         if labels:
-            plan.datasets[0].label_maps = (parse_labels(labels, "--labels"),)
-        return plan
+            spec.datasets[0].label_maps = (parse_labels(labels, "--labels"),)
+        return spec
     if labels:
         raise InputError("--labels is for a plain file or folder. In a collection, set each dataset's labels.")
-    return plan
+    return spec
 
 
-def _read(plan: Plan, classes: Classes) -> list[Dataset]:
-    per_entry = SHAPES_PER_ENTRY if plan.scene == "shapes" else 1
-    groups = [sources for dataset in plan.datasets for sources in dataset.splits.values()]
-    blocks = iter(
-        cached_blocks([group[at : at + per_entry] for group in groups for at in range(0, len(group), per_entry)])
-    )
+def _read(spec: CorpusSpec, classes: Classes) -> list[Dataset]:
+    for dataset, label_map in zip(spec.datasets, classes.maps, strict=True):
+        if spec.scene != "shapes":
+            dataset.read_with(noise=label_map.noise if spec.scene == "aerial" else ())
+    per_entry = SHAPES_PER_ENTRY if spec.scene == "shapes" else 1
+    groups = [sources for dataset in spec.datasets for sources in dataset.splits.values()]
+    entries = [group[at : at + per_entry] for group in groups for at in range(0, len(group), per_entry)]
+    blocks = iter(_in_one_frame(entries, cached_blocks(entries)))
 
-    def cloud(source: Source, table: np.ndarray) -> Cloud:
+    @cache
+    def table(number: int, old_point_format: bool) -> np.ndarray:
+        return classes.maps[number].table(classes.names, old_point_format)
+
+    def cloud(number: int, source: Source) -> Cloud:
         entry, block = next(blocks)
-        return Cloud(source.name, source.path, block, entry, table, len(classes.names), source.category, source.subsets)
+        codes, count = table(number, block.findings["point_format"] in range(6)), len(classes.names)
+        return Cloud(source.name, source.path, block, entry, codes, count, source.category, source.subsets, source)
 
     return [
         Dataset(
             dataset.name,
-            {split: [cloud(source, table) for source in sources] for split, sources in dataset.splits.items()},
+            {split: [cloud(number, source) for source in sources] for split, sources in dataset.splits.items()},
             dataset.sensor,
         )
-        for dataset, table in zip(plan.datasets, classes.tables, strict=True)
+        for number, dataset in enumerate(spec.datasets)
     ]
 
 
-def _contents(datasets: list[Dataset]) -> list[Any]:
-    described = []
-    for dataset in datasets:
-        clouds = [cloud for clouds in dataset.splits.values() for cloud in clouds]
-        codes = sorted({code for cloud in clouds for code in cloud.block.codes})
-        labelling = [(code, int(cloud.class_of_code[code])) for cloud in clouds[:1] for code in codes]
-        described.append((sorted(cloud.fingerprint + cloud.block.contents for cloud in clouds), labelling))
-    return sorted(described)
+def _in_one_frame(entries: list[list[Source]], blocks: list[tuple[str, Block]]) -> list[tuple[str, Block]]:
+    """Reprojected files on neighbouring meridians may overlap, so they are read again on the middle one."""
+    meridians = [Frame(*block.findings["frame"]).meridian for _, block in blocks]
+    known = np.array(sorted({meridian for meridian in meridians if meridian is not None}), int)
+    runs = [run.tolist() for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)]
+    common = {meridian: run[(len(run) - 1) // 2] for run in runs for meridian in run}
+    for number, (source, meridian) in enumerate(zip(chain(*entries), meridians, strict=True)):
+        if meridian is not None and common[meridian] != meridian:
+            moved = source._replace(settings=source.settings._replace(meridian=common[meridian]))
+            [blocks[number]] = cached_blocks([[moved]])
+    return blocks
 
 
-def _membership(datasets: list[Dataset]) -> list[Any]:
-    return sorted(
-        sorted(
-            f"{split} {cloud.fingerprint} {cloud.span}" for split, clouds in dataset.splits.items() for cloud in clouds
-        )
-        for dataset in datasets
-    )
+def _if_unlabelled(datasets: list[Dataset], spec: CorpusSpec) -> list[Dataset]:
+    """The datasets as the split UNLABELLED, if they have points but no label at all."""
+    clouds = [cloud for dataset in datasets for cloud in dataset.clouds]
+    if any(cloud.is_labelled for cloud in clouds) or not any(cloud.size for cloud in clouds):
+        return []
+    spec.notes.insert(0, notes.no_labels(spec.name, clouds).removesuffix("."))
+    if empty := [cloud.name for cloud in clouds if not cloud.size]:
+        spec.notes.append(f"No points: {notes.listed(empty)}")
+    found = {dataset.name: [cloud for cloud in dataset.clouds if cloud.size] for dataset in datasets}
+    return [Dataset(name, {UNLABELLED: clouds}) for name, clouds in found.items() if clouds]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pointrank.data.cache.block import NO_CODE
+from pointrank.data.io.chunk import NOISE
 from pointrank.errors import InputError
 from pointrank.limits import MAX_CLASSES
 from pointrank.textfiles import parse_yaml, read_yaml
@@ -30,18 +31,40 @@ def choose(name: str, known: Iterable[str], what: str) -> str:
     raise InputError(f"{what} '{name}'. {advice}")
 
 
+REST, IGNORE = "rest", "ignore"
+NEVER_CLASSIFIED, OVERLAP = 0, 12
+PlainLabels = str | dict[str, list[int | str]]
+"""A label map as JSON can hold it, which `parse_labels` takes."""
+
+
 class LabelMap(NamedTuple):
     codes: Mapping[str, tuple[int, ...]]
-    """The codes of each class. Any other code is unlabelled."""
-    built_in: bool = True
+    """The codes of each class."""
+    name: str | None = None
+    """Of a built-in map."""
+    rest: str | None = None
+    """The class of every other code. Without one, those are unlabelled."""
+    ignored: tuple[int, ...] = ()
+    """Codes that stay unlabelled all the same."""
+    noise: tuple[int, ...] = ()
+    """Codes whose points are not even read."""
+    reserved: tuple[int, ...] = ()
+    """Codes that have no meaning in LAS point formats 0 to 5."""
 
-    def table(self, classes: Sequence[str]) -> np.ndarray:
+    def table(self, classes: Sequence[str], old_point_format: bool = False) -> np.ndarray:
         """int16 [65536]: each code's position in `classes`, matched by name, or -1."""
         positions = {name_key(name): position for position, name in enumerate(classes)}
-        table = np.full(NO_CODE + 1, -1, np.int16)
+        table = np.full(NO_CODE + 1, positions.get(name_key(self.rest or ""), -1), np.int16)
+        table[[NO_CODE, NEVER_CLASSIFIED, *[OVERLAP] * old_point_format, *self.ignored, *self.noise]] = -1
         for name, codes in self.codes.items():
             table[list(codes)] = positions.get(name_key(name), -1)
+        if old_point_format:
+            table[list(self.reserved)] = -1
         return table
+
+    def plain(self) -> PlainLabels:
+        entries = {name: [*codes, *[REST] * (name == self.rest)] for name, codes in self.codes.items()}
+        return self.name or entries | ({IGNORE: list(self.ignored)} if self.ignored else {})
 
     def outside(self, classes: Sequence[str]) -> list[str]:
         """The map's classes that are not among `classes`."""
@@ -50,7 +73,7 @@ class LabelMap(NamedTuple):
 
     def written_codes(self) -> dict[str, int]:
         """The code that stands for each class in a prediction. The built-in three-class maps all write ASPRS codes."""
-        source = ASPRS if self.built_in and self.codes.keys() == ASPRS.codes.keys() else self
+        source = ASPRS if self.name and self.codes.keys() == ASPRS.codes.keys() else self
         return {name_key(name): codes[0] for name, codes in source.codes.items()}
 
 
@@ -63,9 +86,21 @@ def numbered(names: str, first: int = 0) -> LabelMap:
     return LabelMap({name: (code,) for code, name in enumerate(names.split(", "), first)})
 
 
-ASPRS = _three([2, 11], [6], [5, 4, 3])
-BUILT_IN = {
-    "asprs": ASPRS,
+def _las(codes: dict[str, tuple[int, ...]], ignored: tuple[int, ...] = (), noise: tuple[int, ...] = ()) -> LabelMap:
+    """ASPRS codes. Ground takes in its key points (8) and, where the point format has that class, roads (11)."""
+    codes = {"ground": (2, 8, 11)} | codes
+    return LabelMap(codes, None, "other" if "other" in codes else None, ignored, NOISE + noise, reserved=(11,))
+
+
+_LIDAR_HD = {"low vegetation": (3,), "medium vegetation": (4,), "high vegetation": (5,), "building": (6,)}
+_WATER_AND_BRIDGES = {"water": (9,), "bridge deck": (17,)}
+_MAPS = {
+    "asprs": _las({"building": (6,), "vegetation": (5, 4, 3)}),
+    "asprs-other": _las({"building": (6,), "vegetation": (5, 4, 3), "other": (1,)}),
+    # 20 is ground beside a breakline. 21 is snow, and 22 is left out for the time at which it was flown.
+    "usgs": _las({"ground": (2, 8, 11, 20), **_WATER_AND_BRIDGES, "other": (1,)}, ignored=(21, 22)),
+    # 65 is artefacts, and 66 is points that were never measured.
+    "lidarhd": _las(_LIDAR_HD | _WATER_AND_BRIDGES | {"permanent structure": (64,), "other": (1,)}, (66,), (65,)),
     "dales": _three([1], [8], [2]),
     "dales-own": numbered("ground, vegetation, car, truck, power line, fence, pole, building", 1),
     "sum": _three([1], [3], [2]),
@@ -88,6 +123,8 @@ BUILT_IN = {
     "dublincity": _three([1], [2], [3]),
     "s3dis": numbered("ceiling, floor, wall, beam, column, window, door, table, chair, sofa, bookcase, board, clutter"),
 }
+BUILT_IN = {name: label_map._replace(name=name) for name, label_map in _MAPS.items()}
+ASPRS = BUILT_IN["asprs"]
 
 
 def parse_labels(value: Any, where: str) -> LabelMap:
@@ -102,13 +139,16 @@ def parse_labels(value: Any, where: str) -> LabelMap:
     if not isinstance(value, Mapping) or not value:
         raise InputError(f"{where}: give a built-in name, or each class's codes, as in {{ground: 2, tree: [4, 5]}}.")
     check_class_names([str(name) for name in value], where)
-    codes = {str(name).strip(): _parse_codes(given, f"{where}, class {name}") for name, given in value.items()}
-    owners: dict[int, str] = {}
-    for name, members in codes.items():
+    parsed = {str(name).strip(): _parse_codes(given, f"{where}, class {name}") for name, given in value.items()}
+    owners: dict[int | str, str] = {}
+    for name, members in parsed.items():
         for code in members:
             if owners.setdefault(code, name) != name:
                 raise InputError(f"{where}: code {code} is in both {owners[code]} and {name}. Keep it in one.")
-    return LabelMap(codes, built_in=False)
+    codes = {name: tuple(code for code in members if isinstance(code, int)) for name, members in parsed.items()}
+    rest = owners.get(REST)
+    ignored = next((codes.pop(name) for name in parsed if rest and name != rest and name_key(name) == IGNORE), ())
+    return LabelMap(codes, None, rest, ignored, noise=tuple(code for code in NOISE if owners.get(code) not in codes))
 
 
 def check_class_names(names: Sequence[str], where: str) -> None:
@@ -120,10 +160,13 @@ def check_class_names(names: Sequence[str], where: str) -> None:
             raise InputError(f"{where}: the class name '{name}' is blank or is used twice.")
 
 
-def _parse_codes(given: Any, where: str) -> tuple[int, ...]:
-    """From a number, a list, or text such as '3-5, 11'."""
-    codes: dict[int, None] = {}
+def _parse_codes(given: Any, where: str) -> tuple[int | str, ...]:
+    """From a number, a list, or text such as '3-5, 11' or '1, rest'."""
+    codes: dict[int | str, None] = {}
     for item in given if isinstance(given, list | tuple) else re.split("[,;]", str(given)):
+        if name_key(str(item)) == REST:
+            codes[REST] = None
+            continue
         match = re.fullmatch(r"(\d{1,5})(?:\.0+)?(?:\s*-\s*(\d{1,5}))?", str(item).strip())
         first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, -1)
         if not first <= last < NO_CODE:
@@ -132,6 +175,7 @@ def _parse_codes(given: Any, where: str) -> tuple[int, ...]:
                 "as in {ground: 2, tree: [4, 5]}."
             )
         codes.update(dict.fromkeys(range(first, last + 1)))
-    if not codes:
-        raise InputError(f"{where} has no codes. Give it one, or leave the class out.")
+    if not codes.keys() - {REST}:
+        advice = f"Give the one to write for it too, as in [1, {REST}]" if codes else "Give it one, or leave it out"
+        raise InputError(f"{where} has no codes. {advice}.")
     return tuple(codes)

@@ -14,15 +14,15 @@ from pointrank.data.datasets.layouts.scenes import (
     VAIHINGEN,
 )
 from pointrank.data.datasets.layouts.shapenet import SHAPENET, ShapeNet
-from pointrank.data.datasets.plan import DatasetPlan, Plan
+from pointrank.data.datasets.spec import CorpusSpec, DatasetSpec
 from pointrank.errors import InputError
 
 _ALL: list[Layout | ShapeNet] = [SHAPENET, S3DIS, DALES, SUM, VAIHINGEN, H3D, SENSATURBAN, SWISS3DCITIES, DUBLINCITY]
 LAYOUTS = {layout.name: layout for layout in _ALL}
 
 
-def recognise(folder: Path, files: list[str], name: str | None) -> Plan | None:
-    """The plan of the public dataset among the `files` of `folder`, or of the one called `name`."""
+def recognise(folder: Path, files: list[str], name: str | None) -> CorpusSpec | None:
+    """The public dataset among the `files` of `folder`, or the one called `name`."""
     found = []
     for layout in [LAYOUTS[name]] if name else LAYOUTS.values():
         if matches := layout.matches(files):
@@ -41,18 +41,18 @@ def recognise(folder: Path, files: list[str], name: str | None) -> Plan | None:
     if layout.one_root and len(roots) > 1:
         raise InputError(f"{folder} holds {layout.title} twice, in {roots[0]} and {roots[1]}. Name one of them.")
     root = Path(roots[0]) if len(roots) == 1 else folder
-    plan = layout.plan(root, matches)
-    plan.notes.insert(0, f"Found {layout.title} in {root}")
-    if not plan.datasets[0].splits and not plan.datasets[0].folds:
-        raise InputError("\n".join([f"{folder} has no labelled file of {layout.title}.", *plan.notes[1:]]))
-    return plan
+    spec = layout.describe(root, matches)
+    spec.details.append(f"Found {layout.title} in {root}")
+    if not spec.datasets[0].splits and not spec.datasets[0].folds:
+        raise InputError("\n".join([f"{folder} has no labelled file of {layout.title}.", *spec.notes]))
+    return spec
 
 
-def recognise_file(path: Path) -> DatasetPlan | None:
+def recognise_file(path: Path) -> DatasetSpec | None:
     """The description of a single tile of a public aerial dataset, whose codes are not the ASPRS ones."""
     for layout in LAYOUTS.values():
         if layout.scene == "aerial" and (matches := layout.matches([path.as_posix()])):
-            dataset = layout.plan(path.parent, matches).datasets[0]
-            dataset.splits = {"train": [source for sources in dataset.splits.values() for source in sources]}
+            dataset = layout.describe(path.parent, matches).datasets[0]
+            dataset.splits = {"train": dataset.sources}
             return dataset if dataset.splits["train"] else None
     return None

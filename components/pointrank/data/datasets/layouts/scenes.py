@@ -2,23 +2,23 @@
 
 import re
 
-from pointrank.data.datasets.layouts.layout import SPLIT_NAMES, Layout, Place
-from pointrank.data.io.chunk import Reading
+from pointrank.data.datasets.layouts.layout import SPLIT_NAMES, Layout, Placement
+from pointrank.data.io.chunk import ReadSettings
 from pointrank.data.labels.maps import BUILT_IN
 
 WITHHELD = "the labels are withheld"
 
 
-def _tile(match: re.Match[str]) -> Place:
-    return Place(match["tile"], SPLIT_NAMES[match["split"].lower()])
+def _tile(match: re.Match[str]) -> Placement:
+    return Placement(match["tile"], SPLIT_NAMES[match["split"].lower()])
 
 
-def _s3dis_object(match: re.Match[str]) -> Place | str:
+def _s3dis_object(match: re.Match[str]) -> Placement | str:
     if match["copy"]:
         return "it is a second copy of an object"
     codes = BUILT_IN["s3dis"].codes
     [code] = codes.get(match["class"].lower(), codes["clutter"])  # stairs count as clutter
-    return Place(f"Area_{match['area']}/{match['room']}", match["area"], code)
+    return Placement(f"Area_{match['area']}/{match['room']}", match["area"], code)
 
 
 # Only the objects are read, so the damaged and misnamed files of whole rooms do not matter.
@@ -30,7 +30,7 @@ S3DIS = Layout(
     labels=("s3dis",),
     sensor=None,
     clouds={"1": 44, "2": 40, "3": 23, "4": 49, "5": 68, "6": 48},
-    reading=Reading(units="m", columns=("x", "y", "z", "red", "green", "blue")),
+    settings=ReadSettings(units="m", columns=("x", "y", "z", "red", "green", "blue")),
     scene="indoor",
     default_fold="5",
 )
@@ -56,9 +56,9 @@ SUM = Layout(
 )
 
 
-def _vaihingen_file(match: re.Match[str]) -> Place | str:
+def _vaihingen_file(match: re.Match[str]) -> Placement | str:
     part = match["part"].lower()
-    return WITHHELD if "without" in part else Place(match["part"], "test" if "eval" in part else "train")
+    return WITHHELD if "without" in part else Placement(match["part"], "test" if "eval" in part else "train")
 
 
 VAIHINGEN = Layout(
@@ -69,7 +69,9 @@ VAIHINGEN = Layout(
     labels=("vaihingen-own", "vaihingen"),
     sensor="lidar",
     clouds={"train": 1, "test": 1},
-    reading=Reading(units="m", columns=("x", "y", "z", "intensity", "return_number", "number_of_returns", "label")),
+    settings=ReadSettings(
+        units="m", columns=("x", "y", "z", "intensity", "return_number", "number_of_returns", "label")
+    ),
     one_root=False,
 )
 
@@ -79,14 +81,14 @@ H3D_COLOURS = (
 )
 
 
-def _h3d_file(match: re.Match[str]) -> Place | str:
+def _h3d_file(match: re.Match[str]) -> Placement | str:
     if match["tile"]:
         epoch = f"{match['month'][:3].title()}{match['year']}"
-        return Place(f"{epoch}/{match['tile']}", match["tiles"].lower(), subsets=(f"{epoch} mesh",))
+        return Placement(f"{epoch}/{match['tile']}", match["tiles"].lower(), subsets=(f"{epoch} mesh",))
     if match["split"].lower() == "test" and not match["truth"]:
         return WITHHELD
     epoch = match["epoch"].title()
-    return Place(f"{epoch}_{match['split']}", match["split"].lower(), subsets=(f"{epoch} lidar",))
+    return Placement(f"{epoch}_{match['split']}", match["split"].lower(), subsets=(f"{epoch} lidar",))
 
 
 H3D = Layout(
@@ -99,7 +101,7 @@ H3D = Layout(
     labels=("h3d-own", "h3d"),
     sensor=None,  # each subset names its own
     clouds={"train": 1, "val": 1, "test": 1},
-    reading=Reading(units="m", palette=H3D_COLOURS),
+    settings=ReadSettings(units="m", palette=H3D_COLOURS),
     one_root=False,
 )
 
@@ -109,13 +111,13 @@ SENSATURBAN_HELD_BACK: dict[str, dict[str, tuple[int, ...]]] = {
 }
 
 
-def _sensaturban_block(match: re.Match[str]) -> Place | str:
+def _sensaturban_block(match: re.Match[str]) -> Placement | str:
     city, number = match["city"].lower(), int(match["number"])
     if number in SENSATURBAN_HELD_BACK["test"][city]:
         return WITHHELD
     split = "val" if number in SENSATURBAN_HELD_BACK["val"][city] else "train"
     damaged = city == "cambridge" and number in (0, 1, 34)
-    return Place(f"{city}_block_{number}", split, subsets=(city,), known_damaged=damaged)
+    return Placement(f"{city}_block_{number}", split, subsets=(city,), known_damaged=damaged)
 
 
 SENSATURBAN = Layout(
@@ -132,14 +134,14 @@ SENSATURBAN = Layout(
 SWISS_CITIES, SWISS_DENSITIES = "zurich|zug|davos", "sparse|medium|dense"
 
 
-def _swiss_class(match: re.Match[str]) -> Place:
+def _swiss_class(match: re.Match[str]) -> Placement:
     """The last few folders name the tile, its city and its density, in an order that is not documented."""
     name = "/".join([*match.string[: match.start()].split("/")[-3:], match["prefix"]]).strip("/_")
     words = re.findall(f"(?<![a-z])({SWISS_CITIES}|{SWISS_DENSITIES})(?![a-z])", name.lower())
-    return Place(name, "train", int(match["code"]), tuple(sorted(set(words))))
+    return Placement(name, "train", int(match["code"]), tuple(sorted(set(words))))
 
 
-def _swiss_splits(places: list[Place]) -> list[Place]:
+def _swiss_splits(places: list[Placement]) -> list[Placement]:
     """One tile of each city to validate on and one to test on, as its authors do; each with all its densities."""
     tiles = [re.sub(SWISS_DENSITIES, "", place.cloud.lower()) for place in places]
     splits: dict[str, str] = {}
@@ -162,11 +164,11 @@ SWISS3DCITIES = Layout(
 )
 
 
-def _dublin_class(match: re.Match[str]) -> Place | str:
+def _dublin_class(match: re.Match[str]) -> Placement | str:
     if not match["class"]:
         return "a .bin project must first be exported from CloudCompare, to <tile>/<class>.laz (see docs/datasets.md)"
     [code] = BUILT_IN["dublincity"].codes.get(match["class"].lower(), (0,))
-    return Place(match["tile"], "train", code)
+    return Placement(match["tile"], "train", code)
 
 
 DUBLINCITY = Layout(

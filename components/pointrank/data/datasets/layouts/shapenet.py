@@ -5,11 +5,12 @@ import re
 from itertools import accumulate
 from pathlib import Path
 
+from pointrank.data.cache.sources import Source, SourceFile
 from pointrank.data.datasets.corpus import SPLITS
 from pointrank.data.datasets.layouts.layout import incomplete
-from pointrank.data.datasets.plan import DatasetPlan, Part, Plan, Source
-from pointrank.data.io.chunk import Reading
-from pointrank.data.labels.maps import LabelMap
+from pointrank.data.datasets.spec import CorpusSpec, DatasetSpec
+from pointrank.data.io.chunk import ReadSettings
+from pointrank.data.labels.maps import numbered
 from pointrank.errors import InputError
 
 CATEGORIES = {  # synset: name, number of parts
@@ -33,10 +34,10 @@ CATEGORIES = {  # synset: name, number of parts
 FIRST_PART = dict(zip(CATEGORIES, accumulate((parts for _, parts in CATEGORIES.values()), initial=0), strict=False))
 NUMBER = {synset: number for number, synset in enumerate(CATEGORIES)}
 PARTS = {name: tuple(f"{name}_{part}" for part in range(1, parts + 1)) for name, parts in CATEGORIES.values()}
-LABELS = LabelMap({name: (code,) for code, name in enumerate(part for parts in PARTS.values() for part in parts)})
+LABELS = numbered(", ".join(part for parts in PARTS.values() for part in parts))
 HDF5_FILES = 9
-PLAIN = Reading(units="m", columns=("x", "y", "z"))
-WITH_NORMALS = Reading(units="m", columns=("x", "y", "z", "nx", "ny", "nz", "label"))
+PLAIN = ReadSettings(units="m", columns=("x", "y", "z"))
+WITH_NORMALS = ReadSettings(units="m", columns=("x", "y", "z", "nx", "ny", "nz", "label"))
 
 
 class ShapeNet:
@@ -51,11 +52,11 @@ class ShapeNet:
     def matches(self, files: list[str]) -> list[re.Match[str]]:
         return [match for match in map(self.pattern.search, files) if match]
 
-    def plan(self, root: Path, matches: list[re.Match[str]]) -> Plan:
-        plan = Plan(self.name, [DatasetPlan(self.name, (LABELS,))], "shapes", categories=PARTS)
-        splits = (self._stacked if matches[0]["split"] else self._listed)(root, matches, plan.notes)
-        plan.datasets[0].splits = {split: splits[split] for split in SPLITS if splits.get(split)}
-        return plan
+    def describe(self, root: Path, matches: list[re.Match[str]]) -> CorpusSpec:
+        spec = CorpusSpec(self.name, [DatasetSpec(self.name, (LABELS,), published=True)], "shapes", categories=PARTS)
+        splits = (self._stacked if matches[0]["split"] else self._listed)(root, matches, spec.notes)
+        spec.datasets[0].splits = {split: splits[split] for split in SPLITS if splits.get(split)}
+        return spec
 
     def _listed(self, root: Path, matches: list[re.Match[str]], notes: list[str]) -> dict[str, list[Source]]:
         files = {match.group("synset", "id", "folder"): match.string for match in matches}
@@ -64,12 +65,12 @@ class ShapeNet:
         splits: dict[str, list[Source]] = {split: [] for split in SPLITS}
         for (synset, shape), split in sorted(homes.items()):
             if (path := files.get((synset, shape, "points/"))) and (seg := files.get((synset, shape, "points_label/"))):
-                part, reading = Part(path, None, seg, FIRST_PART[synset] - 1), PLAIN
+                file, settings = SourceFile(path, None, seg, FIRST_PART[synset] - 1), PLAIN
             elif path := files.get((synset, shape, None)):
-                part, reading = Part(path), WITH_NORMALS
+                file, settings = SourceFile(path), WITH_NORMALS
             else:
                 continue
-            splits[split].append(Source(f"{synset}/{shape}", path, (part,), reading, NUMBER[synset]))
+            splits[split].append(Source(f"{synset}/{shape}", path, (file,), settings, NUMBER[synset]))
 
         if repeats := sum(map(len, lists.values())) - len(homes):
             notes.append(f"{self.title}: {repeats} entries that stand in two splits are kept out of training")
@@ -83,9 +84,9 @@ class ShapeNet:
 
         splits: dict[str, list[Source]] = {split: [] for split in SPLITS}
         for match in matches:
-            path, parts = Path(match.string), (Part(match.string),)
+            path, parts = Path(match.string), (SourceFile(match.string),)
             splits[match["split"]] += [
-                Source(f"{path.stem}/{item}", match.string, parts, Reading("m", None, "pid", None, item), category)
+                Source(f"{path.stem}/{item}", match.string, parts, ReadSettings("m", None, "pid", None, item), category)
                 for item, category in enumerate(stack_categories(path, len(CATEGORIES)))
             ]
         if len(matches) < HDF5_FILES:
