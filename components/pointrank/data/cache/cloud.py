@@ -284,7 +284,7 @@ class Cloud:
 
         The mapping ends with them, so neither memory nor open files add up.
         """
-        views = {}
+        views: dict[str, np.ndarray] = {}
         for store, columns in self._columns:
             buffer: Any = store
             if isinstance(store, str):

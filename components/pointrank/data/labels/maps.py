@@ -63,8 +63,12 @@ class LabelMap(NamedTuple):
         return table
 
     def plain(self) -> PlainLabels:
-        entries = {name: [*codes, *[REST] * (name == self.rest)] for name, codes in self.codes.items()}
-        return self.name or entries | ({IGNORE: list(self.ignored)} if self.ignored else {})
+        entries: dict[str, list[Any]] = {
+            name: [*codes, *[REST] * (name == self.rest)] for name, codes in self.codes.items()
+        }
+        if self.ignored:
+            entries[IGNORE] = list(self.ignored)
+        return self.name or entries
 
     def outside(self, classes: Sequence[str]) -> list[str]:
         """The map's classes that are not among `classes`."""

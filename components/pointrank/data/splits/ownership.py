@@ -169,7 +169,7 @@ def _check_labels(pair: tuple[_Member, _Member], shared: Sequence[compare.Matche
     compared = all(contained) | ((own >= 0) & (theirs >= 0))
     allowed = sum(one.cloud.block.duplicates for one in pair)  # either of two points in one spot may have been matched
     if not any(contained):
-        allowed = max(allowed, MOST_DISAGREEMENT * np.count_nonzero(compared), FEWEST_DISAGREEMENTS)
+        allowed = max(allowed, int(MOST_DISAGREEMENT * compared.sum()), FEWEST_DISAGREEMENTS)
     if np.count_nonzero(compared & (own != theirs)) > allowed:
         raise _other_labels(*pair)
 

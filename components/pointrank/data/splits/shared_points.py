@@ -102,14 +102,14 @@ def _match(cloud: Cloud, other: Cloud, spacing: float) -> tuple[Matches, np.ndar
     size = max(int(CHUNK_POINTS * min(cloud.density / other.density, 1)), 1)
     for rows, points in cloud.chunks(lower - ROUNDING_M, upper + ROUNDING_M, size):
         beyond = np.maximum(lower - points.xyz, points.xyz - upper).max(axis=1)
-        inside += np.count_nonzero(beyond <= EXACT_M)
+        inside += int(np.count_nonzero(beyond <= EXACT_M))
         if not len(own := np.flatnonzero(beyond <= ROUNDING_M)):
             continue
         xyz = points.xyz[own]
         theirs = other.read(xyz.min(axis=0) - ROUNDING_M, xyz.max(axis=0) + ROUNDING_M, attributes=())
         tree = KDTree(theirs.xyz, balanced_tree=False, compact_nodes=False)
         distance, nearest = tree.query(xyz, p=np.inf, distance_upper_bound=max(spacing, ROUNDING_M), workers=-1)
-        near += np.count_nonzero(np.isfinite(distance))
+        near += int(np.isfinite(distance).sum())
         hit = distance <= ROUNDING_M
         own, nearest = own[hit], nearest[hit]
         # Every cloud that has the point must come to the same verdict, so the position is freed of rounding errors.
@@ -119,7 +119,7 @@ def _match(cloud: Cloud, other: Cloud, spacing: float) -> tuple[Matches, np.ndar
         for column, values in zip(columns, found, strict=True):
             column.append(values.astype(column[0].dtype))
     *matches, distances, heights = map(np.concatenate, columns)
-    return Matches(*matches), distances, heights, int(inside), int(near)
+    return Matches(*matches), distances, heights, inside, near
 
 
 def same_surface(first: Cloud, second: Cloud) -> bool:
