@@ -66,7 +66,7 @@ def read_every_point(path: Path, settings: ReadSettings, findings: Findings) -> 
             if isinstance(piece, Units):
                 units = units.over(piece) if settings.units else piece
             elif len(piece.xyz):
-                findings.frame = frame = frame or Frame.of(units, piece.xyz)
+                findings.frame = frame = frame or Frame.of(units, piece.xyz).centred(settings.meridian)
                 if isinstance(piece, Mesh):
                     yield from piece._replace(xyz=frame.to_metres(piece.xyz)).sample(path, findings, settings.editing)
                 else:

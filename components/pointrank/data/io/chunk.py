@@ -32,6 +32,8 @@ class ReadSettings(NamedTuple):
     """The only attributes that are needed; None for all that the file has."""
     noise: tuple[int, ...] = NOISE
     """The codes that are hidden, where the labels are in a field called classification, as those of LAS are."""
+    meridian: int | None = None
+    """For a file that is reprojected: that of its neighbours' `Frame`, in place of its own."""
     rows: tuple[int, int] | None = None
     """One of a LAS file's `parts`, in place of the whole file."""
     editing: bool = False

@@ -99,6 +99,9 @@ class Frame(NamedTuple):
         meridian = _meridian_if_distorted(units.crs, units.horizontal, x, y)
         return plain if meridian is None else plain._replace(meridian=meridian, crs=units.crs)
 
+    def centred(self, meridian: int | None) -> Self:
+        return self if meridian is None or self.meridian is None else self._replace(meridian=meridian)
+
     def to_metres(self, xyz: np.ndarray) -> np.ndarray:
         if self.meridian is not None:
             x, y = _reprojection(self).transform(xyz[:, 0], xyz[:, 1])
