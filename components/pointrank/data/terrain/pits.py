@@ -8,16 +8,19 @@ import numpy as np
 from pointrank.compiled import njit
 from pointrank.data.terrain.grid import AXES, link, lowest_per_cell
 
-P = dict(sizes=(1.0, 2.0, 4.0, 8.0, 16.0), least=0.15, per=0.2, rough=5.0)
+P = dict(sizes=(1.0, 2.0, 4.0, 8.0, 16.0), least=0.15, per=0.2, rough=5.0, level=0.3, comp=1, trim=3, top=16.0)
 
 
-def find_pits(xyz: np.ndarray) -> np.ndarray:
+def find_pits(xyz: np.ndarray, sizes, raised) -> np.ndarray:
     """Looks from fine to coarse: a cluster is one pit in a coarse grid, and there a forest's ground is smooth."""
     pits, rows = np.zeros(len(xyz), bool), np.arange(len(xyz))
-    for size in P["sizes"]:
+    for size in sizes:
         lowest, cells = lowest_per_cell(xyz, size)
-        nodes = xyz.take(lowest, axis=0)
-        found = _under(xyz, cells, _ceilings(nodes, link(nodes, size), size, P["least"] + P["per"] * size, P["rough"]))
+        low = ~raised[rows[lowest]]
+        nodes = xyz.take(lowest[low], axis=0)
+        planes = np.full((len(lowest), 3), (0, 0, -np.inf))
+        planes[low] = (_ceilings(nodes, link(nodes, size), size, P["least"] + P["per"] * size, P["rough"], P["level"], P["comp"], P["trim"]))
+        found = _under(xyz, cells, planes)
         pits[rows[found]] = True
         xyz, rows = xyz.compress(~found, axis=0), rows[~found]
     return pits
@@ -32,7 +35,7 @@ def _under(xyz: np.ndarray, cells: np.ndarray, planes: np.ndarray) -> np.ndarray
 
 
 @njit()
-def _ceilings(xyz: np.ndarray, links: np.ndarray, size: float, least: float, rough: float) -> np.ndarray:
+def _ceilings(xyz: np.ndarray, links: np.ndarray, size: float, least: float, rough: float, level: float, comp: int, trim: int) -> np.ndarray:
     """For each cell, the plane z = ax + by + c under which its points are in a pit."""
     planes = np.zeros((len(xyz), 3))
     planes[:, 2] = -np.inf
@@ -51,13 +54,14 @@ def _ceilings(xyz: np.ndarray, links: np.ndarray, size: float, least: float, rou
             if j >= 0 and (0.6 * size) ** 2 < x * x + y * y < (4 * size) ** 2:  # nearer ones may be of its cluster
                 around[count, 0], around[count, 1], around[count, 2] = x, y, xyz[j, 2] - xyz[i, 2]
                 count += 1
-        for used in range(count, max(count - 3, 4), -1):
+        for used in range(count, max(count - trim, 4), -1):
             a, b, depth, scatter, worst = _fit_plane(around, used)
             if depth > least + rough * scatter:
                 company = 0
-                for n in range(used, count):
-                    company += abs(around[n, 2] - a * around[n, 0] - b * around[n, 1]) < 0.4 * depth
-                if company < 2:
+                for n in range(count):
+                    along = around[n, 2] - a * around[n, 0] - b * around[n, 1]
+                    company += min(abs(along), abs(around[n, 2])) < level * depth
+                if company < comp:
                     c = xyz[i, 2] + depth - least - rough * scatter - a * xyz[i, 0] - b * xyz[i, 1]
                     planes[i, 0], planes[i, 1], planes[i, 2] = a, b, c
                 break

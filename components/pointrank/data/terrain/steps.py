@@ -10,7 +10,7 @@ from pointrank.data.terrain.grid import AXES, link
 
 
 @njit()
-def find_steps(xyz: np.ndarray, links: np.ndarray, least: float, per_metre: float, most: float) -> tuple:
+def find_steps(xyz: np.ndarray, links: np.ndarray, least: float, per_metre: float, most: float, both: float, one: float, wall: float) -> tuple:
     """For the link after each point on each axis: 1 for a step up, -1 for a step down, or 0; and the link's length.
 
     A step is a change of height that neither level ground nor the slope on both sides of it explains.
@@ -29,18 +29,19 @@ def find_steps(xyz: np.ndarray, links: np.ndarray, least: float, per_metre: floa
             allowed = min(least + per_metre * length, most)
             if abs(slope) * length > allowed:
                 sign, before = 1 if slope > 0 else -1, links[i, axis]
-                around = min(sign * slopes[before, axis], sign * slopes[links[i, AXES + axis], axis], 1.0)
-                if (abs(slope) - (max(around, 0.0) if before >= 0 else 0.0)) * length > allowed:
+                behind = sign * slopes[before, axis] if before >= 0 else 0.0
+                ahead = sign * slopes[links[i, AXES + axis], axis]
+                if (abs(slope) - max(min(behind, ahead, both), min(max(behind * (behind < wall), ahead * (ahead < wall)), one), 0.0)) * length > allowed:
                     steps[i, axis] = sign
     return steps, lengths
 
 
 @njit()
-def _drops(links: np.ndarray, steps: np.ndarray, lengths: np.ndarray, sight: float) -> np.ndarray:
+def _drops(links: np.ndarray, steps: np.ndarray, lengths: np.ndarray, sight: float, pair: float) -> np.ndarray:
     """The share of directions whose first step within `sight` goes down, less the share in which it goes up."""
     count = len(links)
     score = np.zeros(count, np.float32)
-    first, distance = np.empty((count, AXES), np.int8), np.empty((count, AXES), np.float32)
+    first, distance = np.empty((2, count, AXES), np.int8), np.empty((count, AXES), np.float32)
     for side in range(2):
         for n in range(count):
             i = count - 1 - n if side else n
@@ -51,16 +52,37 @@ def _drops(links: np.ndarray, steps: np.ndarray, lengths: np.ndarray, sight: flo
                     start = i if side else j
                     step, far = steps[start, axis] * (1 - 2 * side), lengths[start, axis]
                     if not step:
-                        step, far = first[j, axis], far + distance[j, axis]
-                first[i, axis], distance[i, axis] = step, far
-                if far < sight:
-                    score[i] += step / (2 * AXES)
+                        step, far = first[side, j, axis], far + distance[j, axis]
+                first[side, i, axis], distance[i, axis] = step * (far < sight), far
+    for i in range(count):
+        for axis in range(AXES):
+            total = first[0, i, axis] + first[1, i, axis]
+            score[i] += (total * (1 - pair) + 2 * pair * (total == 2)) / (2 * AXES)
     return score
 
 
-def raised_share(
-    xyz: np.ndarray, size: float, step: tuple[float, float, float], sight: float, limit: float, rounds: int
-) -> np.ndarray:
+@njit()
+def _segment_means(links, steps, lengths, longest, values):
+    roots = np.arange(len(links))
+    for i in range(len(links)):
+        for axis in range(AXES):
+            j = links[i, axis]
+            if j >= 0 and not steps[j, axis] and lengths[j, axis] < longest:
+                a, b = i, j
+                while roots[a] != a:
+                    roots[a] = a = roots[roots[a]]
+                while roots[b] != b:
+                    roots[b] = b = roots[roots[b]]
+                roots[max(a, b)] = min(a, b)
+    sums, counts = np.zeros(len(links)), np.zeros(len(links))
+    for i in range(len(links)):
+        roots[i] = roots[roots[i]]
+        sums[roots[i]] += values[i]
+        counts[roots[i]] += 1
+    return sums[roots] / counts[roots], counts[roots]
+
+
+def raised_share(xyz, size, step, sight, limit, rounds, pair, tight, longest, w):
     """How far each point stands above its surroundings, from -1 (a pit) to 1 (a roof).
 
     Points that reach `limit` are set aside after each round, so that a low roof is judged without the tower beside it.
@@ -68,7 +90,9 @@ def raised_share(
     share, rows = np.zeros(len(xyz), np.float32), np.arange(len(xyz))
     for _ in range(rounds):
         links = link(xyz, size)
-        share[rows] = scores = _drops(links, *find_steps(xyz, links, *step), sight)
+        scores = _drops(links, *find_steps(xyz, links, *step), sight, pair)
+        means = _segment_means(links, *find_steps(xyz, links, *tight), longest, scores)[0] if w else scores
+        share[rows] = scores = scores + w * (means - scores)
         if (kept := scores < limit).all():
             break
         xyz, rows = xyz.compress(kept, axis=0), rows[kept]

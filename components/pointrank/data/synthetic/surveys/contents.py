@@ -20,6 +20,8 @@ class Contents(NamedTuple):
     hall_height: float = 10
     relief: float = 2
     """The height of the hills."""
+    ridges: bool = False
+    """Whether they have sharp crests."""
     slope: float = 0
     """Of the whole scene, as rise over run."""
     roughness: float = 0.03
@@ -67,20 +69,23 @@ def random_contents(rng: np.random.Generator) -> Contents:
     density = between(6, 50) if photogrammetry else between(0.3, 1.5, 0.3) or between(1.5, 35)
     side = (between(115_000, 190_000) / density) ** 0.5
     uses = LANDSCAPES[rng.integers(len(LANDSCAPES))]
+    has_hall = not steep and rng.random() < (0.6 if "industry" in uses else 0.1)
+    crossing = 0 if has_hall else 0.1 if steep else 0.35
     return Contents(
         side=side,
         density=density,
         uses=uses,
-        hall=min(between(0.3, 0.65, 0 if steep else 0.6 if "industry" in uses else 0.1) * side, 300),
+        hall=min(between(0.3, 0.65, has_hall) * side, 300),
         hall_height=between(5, 20),
-        relief=between(4, 20) if steep else between(0.2, 5),
+        relief=between(4, 30) if steep else between(0.2, 5),
+        ridges=rng.random() < 0.3,
         slope=between(0.1, 0.7) if steep else between(0.005, 0.08, 0.6),
         roughness=between(0.03, 0.3) if steep else between(0.01, 0.08),
         terraces=between(1, 8, 0.45 if steep else 0.05),
         cliff=between(4, 35, 0.35 if steep else 0.08),
         ditches=int(between(1, 5, 0.6) * max(side / 200, 1)),
-        river=min(between(6, 70, 0.1 if steep else 0.3), side / 4),
-        bridge=between(4, 22, 0.1 if steep else 0.3),
+        river=min(between(6, 70, crossing), side / 4),
+        bridge=between(4, 22, crossing),
         canopy=between(10, 42),
         gaps=between(0.03, 0.5),
         power_line=rng.random() < 0.3,

@@ -20,7 +20,9 @@ class Landform:
         self.deck: tuple[np.ndarray, float, float, float] | None = None
         """A bridge's centre, angle, half length and height."""
         self.z = contents.slope * self._across(rng.uniform(0, 2 * np.pi))
-        self.z += contents.relief * (0.6 * self.field(90) + 0.12 * self.field(30))
+        hills = self.field(90)
+        hills = 1 - 2 * np.hypot(hills, 0.05) if contents.ridges else hills
+        self.z += contents.relief * (0.6 * hills + 0.12 * self.field(30))
         if contents.terraces:
             level, riser = self.z / contents.terraces, rng.uniform(0.03, 0.3)
             stairs = contents.terraces * (np.floor(level) + (level % 1 / riser).clip(0, 1))

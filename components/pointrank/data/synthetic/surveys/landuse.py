@@ -176,6 +176,9 @@ class _Planner:
         pitch = {PARAPET: 0, SAWTOOTH: 0.4, BARREL: 0.3}.get(roof, 0.12)
         hall = self.stand(centre, half, height, pad=True, pitch=pitch, roof=roof)
         self.on_roof(hall, self.rng.integers(1 + half.prod() / 40) if roof == PARAPET else 0, 2.5)
+        for _ in range(self.rng.integers(4) if roof == PARAPET else 0):  # higher bays
+            size = half * self.rng.uniform(0.2, 0.7, 2)
+            self.stand(centre + (half - size) * self.rng.integers(-1, 2, 2), size, height + self.rng.uniform(1, 7))
 
     def houses(self, centre: np.ndarray, half: np.ndarray) -> None:
         rng = self.rng
