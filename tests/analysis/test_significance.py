@@ -84,18 +84,12 @@ def test_all_tied(blocks):
 
 
 @pytest.mark.parametrize(
-    ("row", "blocks", "p", "decidable"),
-    [
-        ([1, 2, 3], 4, 6.0**-3, True),
-        ([1, 2], 3, 0.25, False),
-        ([1.5, 1.5, 3], 3, 1 / 9, True),
-        ([1, 2], 6, 1 / 32, True),
-    ],
+    ("row", "blocks", "p"), [([1, 2, 3], 4, 6.0**-3), ([1, 2], 3, 0.25), ([1.5, 1.5, 3], 3, 1 / 9), ([1, 2], 6, 1 / 32)]
 )
-def test_perfect_agreement_gets_its_exact_chance(row, blocks, p, decidable):
+def test_perfect_agreement_gets_its_exact_chance(row, blocks, p):
     test = friedman(pd.DataFrame([row] * blocks))
     assert (test.f, test.chi2, test.p) == (math.inf, pytest.approx(blocks * (len(row) - 1)), pytest.approx(p))
-    assert (test.decidable, test.significant) == (decidable, p < 0.05)
+    assert test.significant == (p < 0.05)
 
 
 @pytest.mark.parametrize(("table", "message"), [([[1, 2]], "two blocks"), ([[0.7, 0.8], [0.6, 0.5]], "rank_blocks")])

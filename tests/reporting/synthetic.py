@@ -1,19 +1,21 @@
 """Synthetic runs, as records and in a store, for the tests of the report."""
 
+import io
 import json
 import sqlite3
 import uuid
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pointrank.analysis.comparison import Comparison
-from pointrank.analysis.groups import form_groups
+from pointrank.analysis import ranking
 from pointrank.analysis.records import RunRecord
 from pointrank.analysis.tradeoff import Weights
 from pointrank.config import MODELS
+from pointrank.reporting.clouds import Picture
 
 PUBLISHED = Path(__file__).with_name("published")
 CLASSES = ("ground", "building", "vegetation")
@@ -39,6 +41,8 @@ def record(model, skill=0.7, seed=0, *, epochs=8, blocks=6, seconds=100.0, memor
     summary = {key: float(values[best]) + 0.01 for key, values in history.items() if key.startswith(("val/", "test/"))}
     summary |= {"format": 1, "parameters": round(seconds * 1000), "epochs": epochs, "best_epoch": best + 1}
     summary |= {"time/total_s": seconds, "time/best_s": history["time/elapsed_s"][best], "time/step_ms": seconds}
+    summary |= {"time/train_s": 0.8 * seconds, "time/latency_ms": seconds / 10, "flops": 1e7 * seconds}
+    summary |= {"test/oa": skill + 0.15, "test/macc": skill + 0.1}
     summary |= {"memory/mean_pct": memory, "memory/peak_pct": 1.2 * memory}
     summary |= {"memory/mean_mb": 80 * memory, "memory/peak_mb": 96 * memory}
     for probe, strengths in (probes or {}).items():
@@ -48,7 +52,14 @@ def record(model, skill=0.7, seed=0, *, epochs=8, blocks=6, seconds=100.0, memor
             summary |= {f"probe/{probe}/{strength}/miou": skill - loss, f"probe/{probe}/{strength}/agreement": 1 - loss}
     time = np.linspace(0, seconds, 50)
     resources = {"time_s": time, "memory_pct": memory * (1.1 - np.exp(-20 * time / seconds) + 0.1 * rng.random(50))}
+
+    def artifact(name):
+        if name == "resources.csv":
+            return pd.DataFrame(resources).to_csv(index=False).encode()
+        return picture(skill) if name == "prediction.npz" else None
+
     given = {"model.name": model, "train.seed": seed, "train.epochs": epochs, "train.steps": 40}
+    given |= {"train.batch_size": 4, "sampling.points": 4096}
     given |= {"train.preset": "quick", "sampling.sampler": "radius", "sampling.radius": 20.0}
     given |= {"data.name": "towns", "data.digest": "d0", "data.split": "s0", "data.scene": "aerial"}
     given |= {"hardware.name": "CPU, 2 threads", "hardware.memory": "host", "code.version": "0.1.0"}
@@ -59,8 +70,25 @@ def record(model, skill=0.7, seed=0, *, epochs=8, blocks=6, seconds=100.0, memor
         summary,
         history,
         id=uuid.uuid4().hex,
-        read_resources=lambda: resources,
+        artifact=artifact,
     )
+
+
+def picture(skill):
+    rng, stored = np.random.default_rng(0), io.BytesIO()
+    xyz = rng.random((2000, 3)) * [60, 40, 2]
+    truth = (xyz[:, 0] // 20).astype(int)
+    predicted = np.where(rng.random(len(xyz)) < skill, truth, 0)
+    Picture.of({"xyz": xyz, "truth": truth, "predicted": predicted, "classes": CLASSES, "dataset": "site 1"}).save(
+        stored
+    )
+    return stored.getvalue()
+
+
+def scored(model, score, seed=0, val=0.5, **params):
+    """A run with just these final scores."""
+    run = record(model, seed=seed, epochs=2, blocks=2, **params)
+    return replace(run, summary=run.summary | {"test/miou": score, "val/miou": val})
 
 
 def field(models, seeds=1, **options):
@@ -76,9 +104,8 @@ def field(models, seeds=1, **options):
 
 
 def compare(records, weights=(0.2, 0.5, 0.9), alpha=0.05, selection="val"):
-    """A comparison for each contest."""
-    contests, _ = form_groups(records)
-    return [Comparison(contest, list(map(Weights.parse, weights)), alpha, selection) for contest in contests]
+    imported = [run for run in records if run.imported]
+    return ranking.compare(records, list(map(Weights.parse, weights)), alpha, selection, imported)[0]
 
 
 def put_in_store(folder, records, status="FINISHED", tags=None, artifacts=True):
@@ -103,4 +130,4 @@ def put_in_store(folder, records, status="FINISHED", tags=None, artifacts=True):
                 home.mkdir(parents=True)
                 (home / "summary.json").write_text(json.dumps(run.summary))
                 pd.DataFrame(run.history).to_csv(home / "history.csv", index=False)
-                pd.DataFrame(run.read_resources()).to_csv(home / "resources.csv", index=False)
+                (home / "resources.csv").write_bytes(run.artifact("resources.csv"))

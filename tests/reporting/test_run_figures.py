@@ -3,7 +3,8 @@ import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from pointrank.reporting.clouds import WRONG
+from pointrank.reporting.clouds import WRONG, Picture
+from pointrank.reporting.colours import class_colours
 from pointrank.reporting.run_figures import write_run_figures
 
 
@@ -43,3 +44,20 @@ def test_nothing_is_drawn_from_nothing(tmp_path):
     (tmp_path / "resources.csv").write_text("\n")
     write_run_figures(tmp_path, tmp_path / "absent.npz", [])
     assert not pictures(tmp_path)
+
+
+def test_the_kept_points_are_precise_at_survey_coordinates(tmp_path):
+    xyz = np.array([[0, 0, 0], [0.01, 0, 0], [30, 5, 2]]) + np.array([500_000, 6_000_000, 100])
+    write_evidence(tmp_path / "e.npz", xyz, np.array([0, -1, 1]), np.array([0, 1, 1]), 2)
+    write_run_figures(tmp_path, tmp_path / "e.npz", ["ground", "tree"])
+    kept = Picture.parse((tmp_path / "prediction.npz").read_bytes())
+    assert kept.xyz - kept.xyz[0] == pytest.approx(xyz - xyz[0], abs=1e-5)
+    assert (kept.truth.tolist(), kept.predicted.tolist(), kept.classes) == ([0, -1, 1], [0, 1, 1], ["ground", "tree"])
+
+
+def test_plants_alone_are_green_and_no_colour_repeats():
+    plants = ["Trees", "low_vegetation", "High vegetation", "shrub"]
+    classes = [*plants, "street furniture", "ground", "roof", "building", *(f"part {index}" for index in range(50))]
+    colours = dict(zip(classes, map(to_rgb, class_colours(classes)), strict=True))
+    assert [name for name, (red, green, blue) in colours.items() if green > 1.2 * max(red, blue)] == plants
+    assert len(set(colours.values())) == len(classes)

@@ -68,13 +68,13 @@ def test_a_search_has_its_figures_and_keeps_users_text_as_text(tmp_path):
 
 
 def test_a_lucky_seed_does_not_win(tmp_path):
-    scores = {(10, 0): 0.9, (10, 1): 0.3, (20, 0): 0.7, (20, 1): 0.8}
+    scores = {(10, 0): 0.9, (10, 1): 0.3, (20, 0): 0.7, (20, 1): 0.8, (30, 0): 0.99}
     trials = [
         TrialRecord(number=number, state="COMPLETE", setting={"radius": r, "seed": s}, metrics={"val/miou": score})
         for number, ((r, s), score) in enumerate(scores.items())
     ]
     found = [(one.number, one.setting, one.value, one.seeds) for one in record(trials).ranked]
-    assert found == [(3, {"radius": 20}, 0.75, 2), (0, {"radius": 10}, 0.6, 2)]
+    assert found == [(3, {"radius": 20}, 0.75, 2), (0, {"radius": 10}, 0.6, 2), (4, {"radius": 30, "seed": 0}, 0.99, 1)]
     write_sweep_report(record(trials), tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Best: trial 3, radius=20<" in page and "<dd>75.00</dd>" in page

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mlflow.exceptions import MlflowException
+from mlflow.protos.databricks_pb2 import PERMISSION_DENIED, UNAUTHENTICATED
 
 from pointrank.tracking import results
 from tests.reporting.synthetic import put_in_store, record
@@ -17,7 +19,7 @@ def test_a_run_comes_back_as_it_was_stored(store, tmp_path):
     [found] = results.read_experiment("0")
     assert (found.problem, found.params, found.summary) == (None, run.params, run.summary)
     np.testing.assert_allclose(found.history["test/block/site 1"], run.history["test/block/site 1"])
-    np.testing.assert_allclose(found.read_resources()["memory_pct"], run.read_resources()["memory_pct"])
+    assert found.artifact("resources.csv") == run.artifact("resources.csv")
 
 
 @pytest.mark.parametrize(
@@ -44,9 +46,9 @@ def test_damaged_artifacts_cost_only_their_own_run(store, tmp_path):
     artifact(tmp_path, runs[0], "summary.json").unlink()
     artifact(tmp_path, runs[1], "summary.json").write_text('{"format": 1, "test/mi')
     artifact(tmp_path, runs[2], "history.csv").write_text("epoch,test/miou\n1,0.5\n")
-    artifact(tmp_path, runs[3], "summary.json").write_text('{"format": 2, "scores": {}}')
+    artifact(tmp_path, runs[3], "summary.json").write_text('{"format": 99, "scores": {}}')
     *damaged, sound = results.read_runs([run.id for run in runs])
-    for found, reason in zip(damaged, ["not in the artifact store", "damaged", "cut short", "version 2"], strict=True):
+    for found, reason in zip(damaged, ["not in the artifact store", "damaged", "cut short", "version 99"], strict=True):
         assert reason in found.problem
     assert sound.problem is None
 
@@ -56,6 +58,22 @@ def test_runs_that_are_gone_are_named(store, tmp_path):
     store.delete_run(run.id)
     problems = [found.problem for found in results.read_runs([run.id, uuid.uuid4().hex])]
     assert problems == ["It was deleted.", "It is no longer in the store."]
+
+
+@pytest.mark.parametrize("code", [UNAUTHENTICATED, PERMISSION_DENIED])
+def test_a_refusal_is_no_missing_run(store, monkeypatch, code):
+    def refuse(*_):
+        raise MlflowException("Not for you.", code)
+
+    monkeypatch.setattr(type(store), "get_run", refuse)
+    with pytest.raises(MlflowException, match="Not for you"):
+        results.read_runs([uuid.uuid4().hex])
+
+
+def test_a_tuning_trial_is_not_read_and_changed_code_is_its_own(store, tmp_path):
+    runs = [record("trial", tune_trial=0), record("a", code_digest="old")]
+    put_in_store(tmp_path, runs, tags={"pointrank.changed.code.digest": "new"})
+    assert [run.param("code.digest") for run in results.read_experiment("0")] == ["old, then new"]
 
 
 def test_more_than_a_page_of_runs_are_all_found(store, tmp_path):

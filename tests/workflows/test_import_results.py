@@ -41,6 +41,16 @@ def test_the_figures_imported_last_are_ranked_and_absent_costs_are_explained(sto
     assert "left out, because time was not recorded" in (folder / "report.html").read_text(encoding="utf-8")
 
 
+def test_curves_have_keys_of_their_own(store, tmp_path):
+    pointrank.run("import", source=write_scores(tmp_path / "scores.csv"), experiment="E")
+    [run_id] = [run.info.run_id for run in runs_in("E") if run.info.run_name == "a towns"]
+    found = {key: store.get_metric_history(run_id, key) for key in ("epoch/test/miou", "test/miou")}
+    assert {key: [(point.step, point.value) for point in points] for key, points in found.items()} == {
+        "epoch/test/miou": [(1, 0.51), (2, 0.52)],
+        "test/miou": [(0, 0.52)],
+    }
+
+
 def test_an_interrupted_import_goes_on_in_its_own_runs(store, tmp_path, monkeypatch):
     source = write_scores(tmp_path / "scores.csv")
 

@@ -1,13 +1,16 @@
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import pointrank
-from pointrank.config import RankingOptions
-from pointrank.errors import InputError
+from pointrank.config import BenchmarkOptions, RankingOptions
+from pointrank.errors import InputError, PointrankError
+from pointrank.workflows.more_seeds import seeds_command
 from pointrank.workflows.report import write_report
-from tests.reporting.synthetic import PUBLISHED, put_in_store, record
+from tests.reporting.synthetic import PUBLISHED, compare, put_in_store, record
 
 MODELS = ["PointNet", "PointNet++", "KPConv", "PPNet", "RSConv"]
 
@@ -36,7 +39,9 @@ def test_the_published_results_give_the_published_statistics(store, tmp_path, ca
 
     summary = pd.read_csv(folder / "tables/s3dis-summary.csv", index_col="Model")
     assert summary.loc["PPNet", ["Aggregation", "Place: mIoU"]].tolist() == ["position pooling", "1st in 4, 2nd in 1"]
-    assert "shapenet: RSConv is the best choice" in capsys.readouterr().out
+    assert "Best trade-off: RSConv." in capsys.readouterr().out
+    answers = pd.read_csv(folder / "verdict.csv", index_col="benchmark")
+    assert answers["test"].to_dict() == {"s3dis": "Tukey HSD over folds", "shapenet": "none"}
 
 
 def test_a_dead_run_is_listed_but_never_ranked(store, tmp_path):
@@ -44,7 +49,7 @@ def test_a_dead_run_is_listed_but_never_ranked(store, tmp_path):
     put_in_store(tmp_path, finished)
     put_in_store(tmp_path, [dead := record("dead", 0.9)], "RUNNING", {"pointrank.complete": None})
     ranking = write_report([run.id for run in (*finished, dead)], RankingOptions(), tmp_path / "out")
-    assert ranking.winner_run_id == finished[1].id
+    assert (ranking.winner, ranking.winner_run_id) == ("b", finished[1].id)
     assert ranking.metrics["test_miou/b"] == pytest.approx(finished[1].summary["test/miou"])
     assert pd.read_csv(tmp_path / "out/ranks.csv")["model"].tolist() == ["b", "a"]
     assert pd.read_csv(tmp_path / "out/tables/left-out.csv")["Run id"].tolist() == [dead.id]
@@ -66,6 +71,44 @@ def test_a_run_stands_for_its_children_only(store, tmp_path):
     assert pd.read_csv(outcome.artifacts / "ranks.csv")["model"].tolist() == ["child"]
 
 
+def test_a_report_that_ranks_nothing_exits_1(store, tmp_path):
+    for message in ("no training runs", "No run can be ranked. a s0: It failed"):
+        with pytest.raises(PointrankError, match=message) as raised:
+            pointrank.run("report", experiment="Default")
+        assert raised.value.exit_code == 1
+        put_in_store(tmp_path, [record("a")], "FAILED")
+
+
+def test_a_benchmark_names_its_variants_cites_imports_and_says_how_to_add_seeds(store, tmp_path, capsys):
+    put_in_store(tmp_path, runs := [record("kpconv", 0.6, 5, variant_name="Old name"), record("ppnet", 0.7, 5)])
+    (tmp_path / "runs.csv").write_text("benchmark,model,imiou,oa,IoU Building\nTowns,Theirs,80,91,0.5\n")
+    pointrank.run("import", source=tmp_path, experiment="Default")
+    (out := tmp_path / "out" / "tables").mkdir(parents=True)
+    (out / "earlier.csv").touch()
+    (out.parent / "variants.json").write_text(json.dumps({runs[0].id: {"variant.name": "Ours"}}))
+    write_report([run.id for run in runs], BenchmarkOptions.parse({"data": "my data", "seeds": "5"}), out.parent)
+    table = pd.read_csv(out / "results.csv", index_col="Method")
+    assert list(table.index) == ["Ours", "ppnet", "Theirs†"]
+    assert table.loc["Theirs†"].dropna().to_dict() == pytest.approx({"mIoU": 80, "OA": 91, "building": 0.5})
+    assert len(pd.read_csv(out.parent / "pairs.csv")) == 1 and not (out / "earlier.csv").exists()
+    assert "To add seeds: pointrank benchmark --data 'my data' --seeds 0,1,5" in capsys.readouterr().out
+
+
+def test_the_command_that_adds_seeds_is_made_from_the_runs():
+    def stored(model, **options):
+        text = json.dumps({"options": {"data": "/d", "epochs": 4, "model": model, "seed": 0, "rate": None} | options})
+        return replace(record(model), artifact=lambda _: text.encode())
+
+    def command(*runs):
+        return seeds_command(compare(runs)[0], RankingOptions()).removeprefix(
+            "pointrank benchmark --data /d --epochs 4 "
+        )
+
+    assert command(stored("kpconv"), stored("ppnet")) == "--models kpconv,ppnet --seeds 0,1,2"
+    variants = '{"kpconv": {"model": "kpconv"}, "ppnet": {"model": "ppnet", "rate": 0.1}}'
+    assert command(stored("kpconv"), stored("ppnet", rate=0.1)) == f"--variants '{variants}' --seeds 0,1,2"
+
+
 def test_the_manuals_example_runs():
     manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
     exec(manual.split("```python")[1].split("```")[0], names := {})
@@ -74,7 +117,7 @@ def test_the_manuals_example_runs():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"experiment": "typo"}, "no such experiment"), ({"run": "x' OR '1"}, "no such run"), ({}, "no training runs")],
+    [({"experiment": "typo"}, "no such experiment"), ({"run": "x' OR '1"}, "no such run")],
 )
 def test_nothing_to_report_is_refused(store, options, message):
     with pytest.raises(InputError, match=message):

@@ -1,39 +1,44 @@
-"""Everything that is worked out for one contest. Seeds are averaged first, then folds."""
+"""Everything that is worked out for one comparison group. Seeds are averaged first, then folds."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pointrank.analysis.groups import ComparisonGroup, distinct
+from pointrank.analysis import pairs
+from pointrank.analysis.groups import ComparisonGroup
 from pointrank.analysis.ranks import DECIMALS, rank_blocks, rank_intervals
-from pointrank.analysis.readings import SCORES, Reading, Selection
 from pointrank.analysis.records import RunRecord
+from pointrank.analysis.run_metrics import SCORES, RunMetrics, Selection
 from pointrank.analysis.significance import Friedman, friedman
 from pointrank.analysis.tradeoff import Weights, merits
 
 BALANCED = Weights.parse(0.5)
 KEYS = ["model", "fold"]
 MOST_SHOWN = 20  # models in a figure, or across a table
+COST_TERMS = {"time": "time_s", "memory": "memory_pct"}
+COST_TIE = 0.1  # measured costs that all lie this close are equal
 
 
 class Comparison:
     """Frames have a row per model unless they say otherwise, and scores are in percent."""
 
-    def __init__(
-        self, contest: ComparisonGroup, weights: Sequence[Weights], alpha: float, selection: Selection
-    ) -> None:
-        self.name, self.entries, self.records = contest.name, contest.entries, contest.runs
+    def __init__(self, group: ComparisonGroup, weights: Sequence[Weights], alpha: float, selection: Selection) -> None:
+        self.name, self.entries, self.records = group.name, group.entries, group.runs
+        self.imported = self.records[0].imported
+        self.numbers = {model: number for number, model in enumerate(self.entries)}  # these give the colours
+        self.cited: list[Comparison] = []  # imported results on data of the same name
         self.weights, self.alpha, self.selection = list(dict.fromkeys(weights)), alpha, selection
         self.folds = sorted({run.fold for run in self.records}, key=_natural)
-        self._readings = [Reading(run, selection) for run in self.records]
+        self._metrics = [RunMetrics(run, selection) for run in self.records]
         keys = pd.DataFrame([(model, run.fold) for model in self.entries for run in self.entries[model]], columns=KEYS)
         # Runs are independent, so a model's n-th run on each fold can count as one seed, whatever their own seeds.
         self._index = pd.MultiIndex.from_frame(keys.assign(seed=keys.groupby(KEYS).cumcount()))
-        self.runs = self._per_run(Reading.headline)
+        self.runs = self.per_run(RunMetrics.headline)
         self.by_fold = _mean(self.runs, *KEYS)
         self.means = _mean(self.by_fold, "model")
         self.scores = [score for score in SCORES if self.has(score)]
@@ -42,35 +47,63 @@ class Comparison:
         """Whether every model has this figure on every fold."""
         return bool(self.by_fold[column].notna().all())
 
-    def average(self, read: Callable[[Reading], Mapping[str, float]]) -> pd.DataFrame:
-        return _mean(_mean(self._per_run(read), *KEYS), "model").loc[self.order]
+    def average(self, read: Callable[[RunMetrics], Mapping[str, float]]) -> pd.DataFrame:
+        return self.mean_of(self.per_run(read))
 
-    def _per_run(self, read: Callable[[Reading], Mapping[str, float]]) -> pd.DataFrame:
-        return pd.DataFrame(list(map(read, self._readings)), self._index, dtype=float)
+    def mean_of(self, runs: pd.DataFrame) -> pd.DataFrame:
+        return _mean(_mean(runs, *KEYS), "model").loc[self.order]
+
+    def deviation_of(self, runs: pd.DataFrame) -> pd.DataFrame:
+        """The sample standard deviation over the seeds that were run on every fold; NaN with one seed."""
+        by_seed = runs.groupby(["model", "seed"], sort=False)
+        return by_seed.mean()[by_seed.size() == len(self.folds)].groupby("model").std().reindex(self.means.index)
+
+    def per_run(self, read: Callable[[RunMetrics], Mapping[str, float]]) -> pd.DataFrame:
+        return pd.DataFrame(list(map(read, self._metrics)), self._index, dtype=float)
 
     # Accuracy
 
     @cached_property
     def seeds(self) -> pd.Series:
         """Each model's number of seeds that were run on every fold."""
-        return self._whole_seeds.groupby("model").size().reindex(self.means.index, fill_value=0)
-
-    @cached_property
-    def _whole_seeds(self) -> pd.DataFrame:
-        by_seed = self.runs.groupby(["model", "seed"], sort=False)
-        return by_seed.mean()[by_seed.size() == len(self.folds)]
+        return self.runs.groupby(KEYS).size().groupby("model").min().loc[self.means.index]
 
     def margin(self, score: str) -> pd.Series:
         """Half the width of Student's 1 − alpha interval on the mean over seeds; NaN with one seed."""
-        error = self._whole_seeds[score].groupby("model").sem().reindex(self.means.index)
-        return error * stats.t.isf(self.alpha / 2, self.seeds - 1)
+        return self.deviation_of(self.runs)[score] / np.sqrt(self.seeds) * stats.t.isf(self.alpha / 2, self.seeds - 1)
+
+    @property
+    def unit(self) -> str:
+        """What counts as an independent training."""
+        return "folds" if len(self.folds) > 1 else "seeds"
+
+    @cached_property
+    def tested(self) -> list[str]:
+        """The models whose accuracy can be tested: those with several trainings, if there are two such."""
+        models = [model for model in self.order if len(self.entries[model]) > 1]
+        return models if len(models) > 1 and self.has("imiou") else []
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """model_a, model_b, difference, low, high and p of each pair. model_a is the more accurate."""
+        test = None
+        if self.tested and self.unit == "folds":
+            test = pairs.over_folds(self.by_fold["imiou"].unstack("model")[self.tested])
+        elif self.tested:
+            test = pairs.over_seeds([self.runs["imiou"].loc[model] for model in self.tested])
+        return pairs.pair_table(self.means["imiou"][self.order], self.tested, test, self.alpha)
+
+    @property
+    def p(self) -> float:
+        """For the claim that any of the networks differ: the least of the pairs'. NaN without a test."""
+        return float(self.pairs["p"].min())
 
     @cached_property
     def block_scores(self) -> pd.DataFrame:
         """Blocks by models."""
         if len(self.folds) > 1:
             return self.by_fold["imiou"].unstack("model").loc[self.folds, self.order].dropna(how="all")
-        return self.average(Reading.block_scores).T.dropna(how="all")
+        return self.average(RunMetrics.block_scores).T.dropna(how="all")
 
     # Robustness
 
@@ -78,8 +111,8 @@ class Comparison:
     def _stability(self) -> pd.DataFrame:
         rows = [
             (block, model, seed, *values)
-            for (model, _, seed), reading in zip(self._index, self._readings, strict=True)
-            for block, values in reading.stability(len(self.folds) > 1).items()
+            for (model, _, seed), metrics in zip(self._index, self._metrics, strict=True)
+            for block, values in metrics.stability(len(self.folds) > 1).items()
         ]
         frame = pd.DataFrame(rows, columns=["block", "model", "seed", "mu", "epsilon"])
         return _mean(frame.astype({"mu": float, "epsilon": float}), "block", "model", "seed")
@@ -115,8 +148,9 @@ class Comparison:
         return self.ranks.mean().dropna().sort_values(kind="stable")
 
     @cached_property
-    def test(self) -> Friedman | None:
-        return friedman(self.ranks, self.alpha) if min(self.ranks.shape) > 1 else None
+    def friedman(self) -> Friedman | None:
+        """As published: the p of F decides."""
+        return replace(friedman(self.ranks, self.alpha), permutation_p=None) if min(self.ranks.shape) > 1 else None
 
     @cached_property
     def rank_intervals(self) -> pd.DataFrame | None:
@@ -142,7 +176,7 @@ class Comparison:
     @cached_property
     def same_hardware(self) -> bool:
         """Whether, within each fold, all runs had the same hardware."""
-        return len({(run.fold, run.param("hardware.name")) for run in self.records}) == len(self.folds)
+        return len({(run.fold, run.hardware) for run in self.records}) == len(self.folds)
 
     @cached_property
     def lacking(self) -> dict[str, str]:
@@ -150,23 +184,35 @@ class Comparison:
         reasons = {}
         if not self.scores:
             reasons["accuracy"] = "not every model has an overall test score"
-        for term, column in (("time", "time_s"), ("memory", "memory_pct")):
+        for term, column in COST_TERMS.items():
             if not self.has(column):
                 reasons[term] = f"{term} was not recorded{' for every model' if self.runs[column].count() else ''}"
             elif not self.same_hardware:
-                reasons[term] = (
-                    f"the runs had different hardware ({'; '.join(distinct(self.records, 'hardware.name'))})"
-                )
+                kinds = dict.fromkeys(run.hardware or "not stated" for run in self.records)
+                reasons[term] = f"the runs had different hardware ({'; '.join(kinds)})"
         if self.ranks.empty:
             reasons["rank"] = "no block has scores over the epochs for every model"
         return reasons
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """Time and memory by model and fold. For runs trained here, those of a fold that tie are made equal."""
+        costs = self.by_fold[list(COST_TERMS.values())]
+        least, most = (costs.groupby("fold").transform(end) for end in ("min", "max"))
+        return costs if self.imported else costs.mask(most <= (1 + COST_TIE) * least, least)
+
+    @cached_property
+    def tied(self) -> list[str]:
+        """The cost terms in which all models tie on every fold."""
+        level = (self.costs.groupby("fold").nunique() == 1).all() & (len(self.entries) > 1)
+        return [term for term, column in COST_TERMS.items() if level[column] and term not in self.lacking]
 
     @cached_property
     def merits(self) -> dict[str, dict[str, pd.DataFrame]]:
         """By score, then by fold: the scaled terms of Fᴿ. A lacking term is level."""
         scaled: dict[str, dict[str, pd.DataFrame]] = {}
         for score in self.scores if len(self.entries) > 1 else ():
-            terms = self.by_fold[[score, "time_s", "memory_pct"]].set_axis(Weights._fields[:3], axis=1)
+            terms = self.by_fold[[score]].join(self.costs).set_axis(Weights._fields[:3], axis=1)
             terms["rank"] = self.mean_ranks.reindex(terms.index.get_level_values("model")).to_numpy()
             terms = terms.assign(**dict.fromkeys(self.lacking, 0.0))
             scaled[score] = {fold: merits(terms.xs(fold, level="fold")) for fold in self.folds}
@@ -197,33 +243,32 @@ class Comparison:
     # The outcome
 
     @cached_property
-    def basis(self) -> str:
-        """What orders the models: fr, rank, a score, or nothing where they have no figure in common."""
-        if self.main_weights:
-            return "fr"
-        return "rank" if len(self.ranks) > (1 if self.scores else 0) else next(iter(self.scores), "")
-
-    @cached_property
-    def standing(self) -> pd.Series:
-        """The figure that `basis` names, best first. Of equal models, the more accurate comes first."""
-        if self.main_weights:
-            values = self.fr(self.main_score, self.main_weights).mean(axis=1)
-        else:
-            values = self.mean_ranks if self.basis == "rank" else self.means[self.basis or "imiou"]
-        values = values[self.means["imiou"].sort_values(ascending=False, kind="stable").index].round(DECIMALS)
-        return values.sort_values(ascending=self.basis == "rank", kind="stable")
-
-    @cached_property
     def order(self) -> list[str]:
-        return list(self.standing.index)
+        """The most accurate first. Without overall scores, by mean rank."""
+        values = -self.means["imiou"] if self.has("imiou") else self.mean_ranks.reindex(self.means.index)
+        return list(values.round(DECIMALS).sort_values(kind="stable").index)
+
+    def tradeoff(self, weights: Weights) -> pd.Series:
+        """The deciding Fᴿ as its mean over the folds, best first. Of equal models, the more accurate comes first."""
+        values = self.fr(self.main_score, weights).mean(axis=1)[self.order]
+        return values.round(DECIMALS).sort_values(ascending=False, kind="stable")
+
+    @property
+    def most_accurate(self) -> str | None:
+        return self.order[0] if self.has("imiou") else None
+
+    @property
+    def best_tradeoff(self) -> str | None:
+        return self.tradeoff(self.main_weights).index[0] if self.main_weights else None
 
     @property
     def shown(self) -> list[str]:
         return self.order[:MOST_SHOWN]
 
-    def representative(self, model: str) -> RunRecord:
+    def representative(self, model: str, fold: str | None = None) -> RunRecord:
         """The model's run with the best validation score, so that no seed is chosen by its test score."""
-        return max(self.entries[model], key=lambda run: run.summary.get("val/miou", 0))
+        runs = (run for run in self.entries[model] if fold in (None, run.fold))
+        return max(runs, key=lambda run: run.summary.get("val/miou", 0))
 
 
 def _mean(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:

@@ -42,11 +42,6 @@ class Friedman:
     def significant(self) -> bool:
         return self.deciding_p < self.alpha
 
-    @property
-    def decidable(self) -> bool:
-        """Whether any outcome could be significant with this few blocks and models."""
-        return (self.blocks - 1) * math.lgamma(len(self.mean_ranks) + 1) > -math.log(self.alpha)
-
     def alike(self, model: str) -> list[str]:
         """The models that cannot be told apart from `model`, itself included, best first."""
         near = (self.mean_ranks - self.mean_ranks[model]).abs() <= self.cd
@@ -91,7 +86,7 @@ def friedman(ranks: pd.DataFrame, alpha: float = 0.05) -> Friedman:
         p=float(p),
         permutation_p=permutation_p,
         exact=exact,
-        cd=_range_quantile(alpha, k) * _range_unit(n, k),
+        cd=range_quantile(alpha, k) * _range_unit(n, k),
     )
 
 
@@ -140,8 +135,8 @@ def _range_unit(blocks: int, models: int) -> float:
 
 
 @cache
-def _range_quantile(alpha: float, models: int) -> float:
-    return float(stats.studentized_range.isf(alpha, models, np.inf))
+def range_quantile(alpha: float, models: int, freedom: float = math.inf) -> float:
+    return float(stats.studentized_range.isf(alpha, models, freedom))
 
 
 def _permutation_p(centred: NDArray[np.float64]) -> tuple[float, bool]:

@@ -20,7 +20,8 @@ class RankingOptions(Options):
     weights: Annotated[tuple[Annotated[Text, AfterValidator(_weights)], ...], *CommaList] = Field(
         ("0.2", "0.5", "0.9"),
         min_length=1,
-        description="F^R weights: values of w, or a:t:m:r for accuracy, time, memory and robustness.",
+        description="F^R weights: values of w, or a:t:m:r for accuracy, time, memory and robustness."
+        " If given, they also choose the model to register.",
     )
     alpha: float = Field(0.05, gt=0, lt=1, description="Significance level of the tests.")
     selection: Annotated[Literal["val", "test"], AnyCase] = Field(

@@ -15,13 +15,13 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from pointrank.errors import require_format
+from pointrank.reporting.colours import class_colours
 from pointrank.reporting.style import (
     CHARACTER_WIDTH,
     INK,
     LINE_HEIGHT,
     WIDTH,
     add_legend,
-    class_colours,
     new_figure,
     styled,
     wrap,

@@ -1,17 +1,13 @@
 """The look that every figure shares."""
 
-import colorsys
-import re
 import textwrap
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 from matplotlib.artist import Artist
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -23,19 +19,6 @@ INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ec"
 SPLIT_NAMES = {"train": "training", "val": "validation", "test": "test"}
 WIDTH = 8.0  # inches; the page's column
 CHARACTER_WIDTH, LINE_HEIGHT = 0.075, 0.16  # inches
-
-# The first pattern that starts a word of a class's name gives its colour.
-NATURAL_COLOURS = {
-    "grass|lawn|meadow|crop|low veg": "#A6D96A",
-    "shrub|bush|hedge|medium veg": "#5CB85C",
-    "tree|veg|forest|canopy|foliage|plant\\b": "#1B7F4B",
-    "water|river|lake|sea\\b": "#3B8FD9",
-    "road|street\\b|pavement|impervious|asphalt": "#8A8F98",
-    "ground|terrain|floor|soil": "#D9BF8C",
-    "building|roof|house": "#D55E00",
-    "wall|facade": "#F0A875",
-}
-OTHER_COLOURS = ("#332288", "#CC79A7", "#F0D030", "#56B4E9", "#882255", "#8C564B", "#9467BD", "#333333", "#17BECF")
 
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -92,24 +75,6 @@ def series(index: int, **changes: Any) -> dict[str, Any]:
     return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)], "linestyle": dash} | changes
 
 
-def class_colours(classes: Sequence[str]) -> list[str]:
-    """A different colour for each class: a natural one where its name suggests it. Pass all of a model's classes."""
-    colours, uses = [], Counter[str | None]()
-    for name in classes:
-        words = re.sub(r"[\W_]+", " ", name.casefold())
-        natural = next((tint for start, tint in NATURAL_COLOURS.items() if re.search(rf"\b({start})", words)), None)
-        earlier = uses[natural]
-        uses[natural] += 1
-        if natural:
-            colours.append(to_hex([channel * 0.7**earlier for channel in to_rgb(natural)]))
-        elif earlier < len(OTHER_COLOURS):
-            colours.append(to_hex(OTHER_COLOURS[earlier]))
-        else:  # hues a golden section apart, from blue round to yellow
-            hue = (0.5 + 0.66 * (earlier * 0.618 % 1)) % 1
-            colours.append(to_hex(colorsys.hls_to_rgb(hue, (0.35, 0.55, 0.75)[earlier % 3], 0.7)))
-    return colours
-
-
 def wrap(name: str, width: int = 44) -> str:
     """A name on as many lines as it needs. A cut one could read like another."""
     return textwrap.fill(" ".join(name.split()), width)
@@ -122,7 +87,3 @@ def add_legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str]) 
     across = max(1, min(len(labels), int(figure.get_figwidth() / (0.6 + CHARACTER_WIDTH * longest))))
     legend = figure.legend(handles, labels, loc="outside lower left", ncols=across, columnspacing=1.2)
     figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)
-
-
-def shorten(name: str, length: int = 40) -> str:
-    return wrap(name, length)

@@ -82,13 +82,16 @@ class SweepRecord(BaseModel):
     def ranked(self) -> list[TrialRecord]:
         """A record for each setting with complete trials, from the best validation score down.
 
-        Trials that differ only in their seed are averaged, so that no lucky seed wins. Ties go to the earlier setting.
+        Trials that differ only in their seed are averaged, so that no lucky seed wins. For the same reason, a setting
+        that lacks some of the seeds comes after those that have them. Ties go to the earlier setting.
         """
         settings = defaultdict(list)
         for trial in self.trials:
             if trial.metrics:
                 settings[frozenset(item for item in trial.setting.items() if item[0] != "seed")].append(trial)
-        return sorted(map(_over_seeds, settings.values()), key=lambda trial: -trial.metrics[ACCURACY])
+        means = list(map(_over_seeds, settings.values()))
+        most = max((trial.seeds for trial in means), default=1)
+        return sorted(means, key=lambda trial: (trial.seeds < most, -trial.metrics[ACCURACY]))
 
     @property
     def epochs(self) -> int:
@@ -134,4 +137,4 @@ def describe(setting: Setting) -> str:
 
 def spell(value: Value) -> str:
     """A value as it is typed on the command line."""
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pointrank.textfiles import as_plain_text
+
 ABSENT = "–"
 PANEL_CHARACTERS = 130  # what fits across a printed page
 WRAP_CHARACTERS = 30  # longer text wraps, and so asks for no more room
@@ -99,14 +101,9 @@ def percent(fraction: float) -> str:
 
 def csv_text(frame: pd.DataFrame) -> str:
     """A frame without its index, written so that a spreadsheet takes none of its text for a formula."""
-    cells = pd.DataFrame(np.frompyfunc(_as_text, 1, 1)(frame.to_numpy(object)), dtype=object)
-    return cells.to_csv(header=list(map(_as_text, frame.columns)), index=False, lineterminator="\n")
+    cells = pd.DataFrame(np.frompyfunc(as_plain_text, 1, 1)(frame.to_numpy(object)), dtype=object)
+    return cells.to_csv(header=list(map(as_plain_text, frame.columns)), index=False, lineterminator="\n")
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     path.write_bytes(csv_text(frame).encode())
-
-
-def _as_text(value: Any) -> Any:
-    formula = isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r")))
-    return f"'{value}" if formula else value

@@ -19,12 +19,21 @@ from pointrank.tracking import schema, store
 IMPORTED = "imported"
 RANKED_KINDS = ("train", IMPORTED)
 DOWNLOADS_AT_ONCE = 8
-NEEDED_HISTORY = re.compile(r"epoch|time/elapsed_s|(train|val|test)/c?miou|test/(block|iou)/.*", re.DOTALL)
+MIXED_PARAMS = ("hardware.name", "hardware.kernels", "hardware.memory_source", "code.digest")
+NEEDED_HISTORY = re.compile(
+    r"epoch|time/elapsed_s|(train|val|test)/(c?miou|oa|macc)|(val|test)/block/.*|test/iou/.*", re.DOTALL
+)
 
 
 def read_experiment(experiment_id: str) -> list[RunRecord]:
-    """The experiment's runs, but for those of commands that train nothing themselves."""
-    return _records(store.search(experiment_id))
+    """The experiment's runs, oldest first, but for those of commands that train nothing themselves."""
+    return _records(store.search(experiment_id)[::-1])
+
+
+def read_imported(run_id: str) -> list[RunRecord]:
+    """The imported runs in the experiment of that run."""
+    experiment_id = store.client().get_run(run_id).info.experiment_id
+    return _records(store.search(experiment_id, f"tags.`{schema.KIND}` = '{IMPORTED}'")[::-1])
 
 
 def read_runs(run_ids: Sequence[str]) -> list[RunRecord]:
@@ -35,7 +44,7 @@ def read_runs(run_ids: Sequence[str]) -> list[RunRecord]:
             try:
                 run = store.client().get_run(run_id)
             except MlflowException as error:
-                if store.is_outage(error):
+                if not store.is_missing(error):
                     raise
                 gone.append(RunRecord(run_id, {}, id=run_id, problem="It is no longer in the store."))
                 continue
@@ -52,19 +61,21 @@ def members(parent: Run) -> list[str]:
     if listed := store.artifact(parent, "cells.json"):
         return list(json.loads(listed))
     children = store.search(parent.info.experiment_id, f"tags.`{schema.PARENT}` = '{parent.info.run_id}'")
-    return [child.info.run_id for child in children]
+    return [child.info.run_id for child in reversed(children)]
 
 
 def _records(runs: list[Run]) -> list[RunRecord]:
     runs = [run for run in runs if run.data.tags.get(schema.KIND, IMPORTED) in RANKED_KINDS]
+    runs = [run for run in runs if "tune.trial" not in run.data.params]  # a tuning trial is no model
     with ThreadPoolExecutor(DOWNLOADS_AT_ONCE if store.is_server() else 1) as pool:
         return list(pool.map(_record, runs))
 
 
 def _record(run: Run) -> RunRecord:
     info, params = run.info, dict(run.data.params)
-    if later := run.data.tags.get(schema.CHANGED + "hardware.name"):  # its time and memory are of neither alone
-        params["hardware.name"] += f", then {later}"
+    for key in MIXED_PARAMS:  # a run that was resumed with another value is like those of neither
+        if later := run.data.tags.get(schema.CHANGED + key):
+            params[key] = f"{params.get(key, '')}, then {later}"
     record = RunRecord(info.run_name or info.run_id, params, id=info.run_id, started=info.start_time or 0)
     try:
         if problem := _unfinished(run):
@@ -74,14 +85,14 @@ def _record(run: Run) -> RunRecord:
         stored = json.loads(text)
         require_format("Its summary.json", stored.get("format"), schema.FORMAT)
         summary = {key: float(value) for key, value in stored.items() if value is not None}
-        history = _columns(store.artifact(run, "history.csv"), NEEDED_HISTORY)
+        history = _history(store.artifact(run, "history.csv"))
     except InputError as error:
         return replace(record, problem=str(error))
     except (ValueError, TypeError, AttributeError) as error:
         return replace(record, problem=f"Its summary.json or history.csv is damaged: {store.describe(error)}")
     if "epochs" in summary and len(history.get("epoch", ())) != summary["epochs"]:
         return replace(record, problem="Its history.csv is missing or cut short.")
-    return replace(record, summary=summary, history=history, read_resources=partial(_resources, run))
+    return replace(record, summary=summary, history=history, artifact=partial(store.artifact, run))
 
 
 def _unfinished(run: Run) -> str | None:
@@ -103,15 +114,8 @@ def _unfinished(run: Run) -> str | None:
     return f"{state} {store.redact(tags.get(schema.ERROR, ''))}".strip()
 
 
-def _resources(run: Run) -> Columns:
-    try:
-        return _columns(store.artifact(run, "resources.csv"), re.compile("time_s|memory_pct"))
-    except ValueError:  # a damaged trace costs only its line in a figure
-        return {}
-
-
-def _columns(content: bytes | None, needed: re.Pattern[str]) -> Columns:
+def _history(content: bytes | None) -> Columns:
     if content is None:
         return {}
-    frame = pd.read_csv(io.BytesIO(content), usecols=lambda name: bool(needed.fullmatch(name)))
+    frame = pd.read_csv(io.BytesIO(content), usecols=lambda name: bool(NEEDED_HISTORY.fullmatch(name)))
     return dict(zip(frame.columns, frame.to_numpy(float).T, strict=True))

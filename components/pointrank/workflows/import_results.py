@@ -27,16 +27,16 @@ def run(options: ImportOptions) -> tracking.Outcome:
         experiment_id = store.experiment_id(options.experiment) if options.experiment else own.experiment_id
         found = store.retry(lambda: store.search(experiment_id, f"tags.`{schema.KIND}` = '{IMPORTED}'"))
         newest = {_identity(run.data.params): run for run in reversed(found) if store.is_complete(run)}
-        unfinished = {run.data.tags.get(schema.CELL): run.info.run_id for run in found if not store.is_complete(run)}
+        unfinished = {run.data.tags.get(schema.KEY): run.info.run_id for run in found if not store.is_complete(run)}
         run_ids, added = [], 0
         with progress("Importing", len(records)) as advance:
             for content, record in records.items():
                 known = newest.get(_identity(record.params))
-                if known and known.data.tags.get(schema.CELL) == content:
+                if known and known.data.tags.get(schema.KEY) == content:
                     run_ids.append(known.info.run_id)
                 else:
                     run_id = unfinished.get(content) or create_run(
-                        experiment_id, IMPORTED, record.name, {schema.CELL: content}
+                        experiment_id, IMPORTED, record.name, {schema.KEY: content}
                     )
                     _write(record, run_id, experiment_id)
                     run_ids.append(run_id)
@@ -92,10 +92,9 @@ def _write(record: RunRecord, run_id: str, experiment_id: str) -> None:
         imported.log_params(record.params)
         summary = {"format": schema.FORMAT, **record.summary}
         write_json(imported.artifacts / "summary.json", summary)
-        epoch = -1
         if record.history:
             history = pd.DataFrame(record.history).astype({"epoch": int})
             history.to_csv(imported.artifacts / "history.csv", index=False, encoding="utf-8")
             for epoch, row in history.set_index("epoch").filter(CURVES).to_dict("index").items():
-                imported.log_metrics(row, epoch)
-        imported.log_summary(record.summary, epoch + 1)
+                imported.log_metrics({schema.CURVE + key: value for key, value in row.items()}, epoch)
+        imported.log_summary(record.summary)

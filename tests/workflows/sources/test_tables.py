@@ -102,12 +102,12 @@ def test_a_spreadsheets_copy_of_the_published_files(saved, tmp_path):
     assert figures(tmp_path) == figures(PUBLISHED)
 
 
-@pytest.mark.parametrize(("name", "basis"), [("runs.csv", "imiou"), ("robustness.csv", "rank")])
-def test_either_published_file_is_enough_for_a_ranking(tmp_path, name, basis):
+@pytest.mark.parametrize(("name", "scored"), [("runs.csv", True), ("robustness.csv", False)])
+def test_either_published_file_is_enough_for_a_ranking(tmp_path, name, scored):
     shutil.copy(PUBLISHED / name, tmp_path)
-    assert {one.name: (one.basis, one.order[0]) for one in compare(read_source(tmp_path))} == {
-        "shapenet": (basis, "RSConv"),
-        "s3dis": (basis, "PPNet"),
+    assert {one.name: (bool(one.most_accurate), one.order[0]) for one in compare(read_source(tmp_path))} == {
+        "shapenet": (scored, "RSConv"),
+        "s3dis": (scored, "PPNet"),
     }
 
 

@@ -44,7 +44,7 @@ def test_nothing_that_the_file_names_is_called(tmp_path):
     assert not (tmp_path / "touched").exists()
 
 
-def test_one_configuration_makes_seeds_and_another_a_contestant(tmp_path):
+def test_one_configuration_makes_seeds_and_another_a_model(tmp_path):
     save(tmp_path / "a" / "m.pt", checkpoint(50, data={"dataroot": "here"}))
     save(tmp_path / "b" / "m.pt", checkpoint(60, data={"dataroot": "there"}))
     save(tmp_path / "c" / "m.pt", checkpoint(70, training={"batch_size": 2}))

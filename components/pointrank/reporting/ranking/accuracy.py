@@ -9,21 +9,24 @@ from matplotlib.ticker import MaxNLocator
 
 from pointrank.analysis.comparison import Comparison
 from pointrank.analysis.ranks import mu_epsilon
-from pointrank.analysis.readings import Reading
+from pointrank.analysis.run_metrics import RunMetrics
 from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.shared import (
-    add_legend,
     averaged,
     by_block,
     by_model,
     confidence,
     first_only,
+    interval,
     labelled,
-    models_figure,
-    plus_minus,
+    listing,
+    look,
+    models_legend,
     score_name,
+    tested_datasets,
+    with_epsilon,
 )
-from pointrank.reporting.style import SPLIT_NAMES, series, styled
+from pointrank.reporting.style import SPLIT_NAMES, new_figure, styled
 from pointrank.reporting.tables import Table
 
 MOST_ROWS_OPEN = 20
@@ -34,7 +37,9 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         yield _scores(comparison)
     else:
         yield Note("The overall scores are left out, because the source gives none.")
-    if not (bests := comparison.average(Reading.bests)).empty:
+    if not (false := comparison.per_run(RunMetrics.false_points)).empty:
+        yield _false_points(comparison, comparison.mean_of(false.fillna(0)).T)
+    if not (bests := comparison.average(RunMetrics.bests)).empty:
         yield _bests(comparison, bests)
         if plots and "imiou test" in bests:
             caption = f"Test {score_name(comparison, 'imiou')} after each epoch.{averaged(comparison)}"
@@ -43,11 +48,18 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         yield Note("The best epochs and the curves are left out, because there are no scores per epoch.")
     if not comparison.block_scores.empty:
         yield _blocks(comparison)
-    if not (classes := comparison.average(Reading.class_scores).T.dropna(how="all")).empty:
-        shown = classes[comparison.shown]
+    if not (classes := comparison.average(RunMetrics.class_scores).T.dropna(how="all")).empty:
+        shown, datasets = classes[comparison.shown], tested_datasets(comparison)
+        where = f" on {datasets[0]}" if len(datasets) == 1 else ""
+        caption = f"Test IoU (%) of each class{where}, at the chosen epoch."
+        if len(datasets) > 1:
+            caption += (
+                f" Each is the mean over those of {listing(datasets)} that have the class. A run's confusion matrix"
+                " pools their points instead, so that large datasets count for more there."
+            )
         yield by_block(
             "classes",
-            f"Test IoU (%) of each class, at the chosen epoch.{averaged(comparison)}{first_only(comparison)}",
+            caption + averaged(comparison) + first_only(comparison),
             shown,
             "Class",
             shown.eq(classes.max(axis=1), axis=0),
@@ -58,11 +70,11 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
 
 
 def selection_rule(comparison: Comparison) -> str:
-    if all(run.param("import.source") for run in comparison.records) and not any(r.history for r in comparison.records):
+    if comparison.imported and not any(run.history for run in comparison.records):
         return "as the source gives them"
     if comparison.selection == "test":
         return "at the best test epoch, which is optimistic"
-    if any(run.param("import.source") for run in comparison.records):
+    if comparison.imported:
         return "at the epoch that validation chose, or without validation at the last"
     return "over every labelled point, at the epoch that validation chose"
 
@@ -73,14 +85,27 @@ def _scores(comparison: Comparison) -> Table:
     for score in ("imiou", "cmiou"):
         name = score_name(comparison, score)
         high.append(f"Test {name} (%)")
-        columns |= {high[-1]: means[score], f"± ({name})": comparison.margin(score)}
+        columns[high[-1]] = means[score]
+        if (margin := comparison.margin(score)).notna().any():
+            columns[f"Interval ({name})"] = (means[score] - margin).combine(means[score] + margin, interval)
     columns[f"Validation {score_name(comparison, 'imiou')} (%)"] = means["val"]
     columns |= {"Epoch": means["imiou_epoch"], "Seeds": comparison.seeds}
     caption = f"Test scores {selection_rule(comparison)}.{averaged(comparison)}"
     if comparison.seeds.max() > 1:
-        caption += f" ± is half of the {confidence(comparison)} interval over seeds (Student's t)."
+        caption += f" Each model's own {confidence(comparison)} interval is over its seeds (Student's t)."
     frame = pd.DataFrame(columns, comparison.order)
     return by_model("accuracy", caption, frame, high, number=".2f", formats={"Epoch": ".0f"})
+
+
+def _false_points(comparison: Comparison, counts: pd.DataFrame) -> Table:
+    caption = (
+        "Test points that were given a class which their dataset's truth lacks. Each counts as an error of its true"
+        f" class.{averaged(comparison)}{first_only(comparison)}"
+    )
+    title = "Dataset: class"
+    return by_block(
+        "false-points", caption, counts[comparison.shown], title, number=",.1f", data=labelled(counts, title)
+    )
 
 
 def _bests(comparison: Comparison, bests: pd.DataFrame) -> Table:
@@ -103,8 +128,8 @@ def _blocks(comparison: Comparison) -> Table:
     scores = comparison.block_scores
     across, down = mu_epsilon(scores.to_numpy().T), mu_epsilon(scores.to_numpy())
     shown = scores[comparison.shown]
-    footer = [*map(plus_minus, *(margin[: shown.shape[1]] for margin in down)), np.nan]
-    rows = [[*row, plus_minus(*margin)] for row, *margin in zip(shown.to_numpy().tolist(), *across, strict=True)]
+    footer = [*map(with_epsilon, *(margin[: shown.shape[1]] for margin in down)), np.nan]
+    rows = [[*row, with_epsilon(*margin)] for row, *margin in zip(shown.to_numpy().tolist(), *across, strict=True)]
     frame = pd.DataFrame([*rows, footer], [*scores.index, "Mean ± ε"], [*shown.columns, "Mean ± ε"])
     bold = np.pad(shown.eq(scores.max(axis=1), axis=0).to_numpy() & (scores.shape[1] > 1), ((0, 1), (0, 1)))
     data = pd.DataFrame(
@@ -113,7 +138,8 @@ def _blocks(comparison: Comparison) -> Table:
         [*scores.columns, "mean", "epsilon"],
     )
     at = "best-CmIoU" if comparison.selection == "test" and "cmiou" in comparison.scores else "chosen"
-    caption = f"Test score (%) on each block, at the {at} epoch. The margins give the mean ± ε of each row and column."
+    caption = f"Test score (%) on each block, at the {at} epoch. The margins give each row's and column's"
+    caption += " mean ± ε, its standard deviation as a percentage of that mean."
     return by_block(
         "blocks", caption + first_only(comparison), frame, "Block", bold, number=".2f", data=labelled(data, "Block")
     )
@@ -121,16 +147,16 @@ def _blocks(comparison: Comparison) -> Table:
 
 @styled()
 def _curves(comparison: Comparison) -> Figure:
-    figure = models_figure(comparison)
+    figure = new_figure(3.0)
     axes = figure.subplots()
     for index, model in enumerate(comparison.shown):
         if histories := [run.history for run in comparison.entries[model] if "test/miou" in run.history]:
             scores, epochs = (np.concatenate([history[key] for history in histories]) for key in ("test/miou", "epoch"))
             curve = 100 * pd.Series(scores).groupby(epochs).mean().dropna()
             every = max(1, len(curve) // 10)
-            style = series(index, markevery=(index % every, every), markersize=4, zorder=3 - index / 100)
-            axes.plot(curve.index, curve.to_numpy(), gid=model, **style)
+            style = look(comparison, model, markevery=(index % every, every), markersize=4, zorder=3 - index / 100)
+            axes.plot(curve.index, curve.to_numpy(), **style)
     axes.set(xlabel="Epoch", ylabel=f"Test {score_name(comparison, 'imiou')} (%)")
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
-    add_legend(figure, axes)
+    models_legend(figure, axes)
     return figure

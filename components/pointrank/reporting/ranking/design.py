@@ -68,8 +68,8 @@ def _costs(comparison: Comparison) -> Iterator[tuple[str, pd.DataFrame]]:
     for score in comparison.scores:
         yield score_name(comparison, score), -comparison.by_fold[score].unstack("fold")
     for term, title, column in (("time", "time", "time_s"), ("memory", memory_name(comparison), "memory_pct")):
-        if term not in comparison.lacking:
-            yield title, comparison.by_fold[column].unstack("fold")
+        if term not in (*comparison.lacking, *comparison.tied):
+            yield title, comparison.costs[column].unstack("fold")
     if not comparison.ranks.empty:
         yield "robustness", comparison.mean_ranks.to_frame()
     if weights := comparison.main_weights:

@@ -1,32 +1,32 @@
 """Efficiency: time, memory and size, and what accuracy they buy."""
 
+import io
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 
 from pointrank.analysis.comparison import Comparison
-from pointrank.analysis.groups import distinct
-from pointrank.analysis.records import Columns
+from pointrank.analysis.records import RunRecord
 from pointrank.analysis.tradeoff import pareto_front
 from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.shared import (
-    add_legend,
     averaged,
     by_model,
     capital,
     confidence,
     first_only,
     listing,
+    look,
     memory_name,
-    models_figure,
+    models_legend,
     score_name,
     time_unit,
 )
-from pointrank.reporting.style import MUTED, WIDTH, series, shorten, styled
+from pointrank.reporting.style import MUTED, new_figure, styled, wrap
 from pointrank.reporting.tables import Format, Table
 
 POINTS_IN_A_TRACE = 400
@@ -41,8 +41,8 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         yield Note(f"The comparison of {terms} is left out, because {listing(reasons)}.")
     if "time" not in lacking and comparison.scores and len(comparison.order) > 1:
         score = comparison.scores[0]
-        front = pareto_front(comparison.means["time_s"], comparison.means[score])
-        fastest_first = list(comparison.means["time_s"][front].sort_values().index)
+        times = comparison.mean_of(comparison.costs)["time_s"]
+        fastest_first = list(times[pareto_front(times, comparison.means[score])].sort_values().index)
         yield f"On the Pareto front, where no model is both faster and more accurate: {listing(fastest_first)}."
         if plots:
             caption = "Accuracy against time. The dashed line is the Pareto front."
@@ -50,8 +50,8 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
                 caption += f" Bars are {confidence(comparison)} intervals over seeds."
             yield Plot("pareto", caption + first_only(comparison), _pareto(comparison, score, fastest_first))
     if plots and "memory" not in lacking:
-        traces = {model: comparison.representative(model).read_resources() for model in comparison.shown}
-        if any("memory_pct" in trace for trace in traces.values()):
+        traces = {model: _trace(comparison.representative(model)) for model in comparison.shown}
+        if traces := {model: trace for model, trace in traces.items() if not trace.empty}:
             caption = f"{capital(memory_name(comparison))} in use during one run of each model.{first_only(comparison)}"
             yield Plot("memory", caption, _traces(comparison, traces))
 
@@ -75,12 +75,13 @@ def _costs(comparison: Comparison) -> Table:
     }
     frame = pd.DataFrame({title: values for title, (values, _) in columns.items()}, comparison.order)
     if not comparison.same_hardware:
-        frame["Hardware"] = ["; ".join(distinct(comparison.entries[model], "hardware.name")) for model in frame.index]
+        frame["Hardware"] = ["; ".join({run.hardware: 0 for run in comparison.entries[model]}) for model in frame.index]
     caption = (
         "What a run costs. Total time is training, validation and test over all epochs, without data preparation and"
         f" compilation. Memory is {memory_name(comparison)}.{averaged(comparison)}"
     )
     low = [title for title in columns if "best" not in title] if comparison.same_hardware else ["Parameters"]
+    low = [title for title in low if not any(term in title for term in comparison.tied)]
     return by_model(
         "efficiency", caption, frame, low=low, formats={title: spec for title, (_, spec) in columns.items()}
     )
@@ -90,53 +91,64 @@ def _costs(comparison: Comparison) -> Table:
 def _pareto(comparison: Comparison, score: str, front: list[str]) -> Figure:
     unit, size = time_unit(comparison.means["time_s"].max())
     time, accuracy, margin = comparison.means["time_s"] / size, comparison.means[score], comparison.margin(score)
-    figure = models_figure(comparison)
+    figure = new_figure(3.0)
     axes = figure.subplots()
     axes.step(
         [*time[front], 1.04 * time.max()], [*accuracy[front], accuracy.max()], where="post", color=MUTED, ls="--", lw=1
     )
-    for index, model in enumerate(comparison.shown):
-        style = series(index, linestyle="", markersize=8)
+    for model in comparison.shown:
+        style = look(comparison, model, linestyle="", markersize=8)
         if np.isfinite(margin[model]):
             axes.plot(
                 [time[model]] * 2, accuracy[model] + margin[model] * np.array([-1, 1]), color=style["color"], lw=1
             )
-        axes.plot(time[model], accuracy[model], gid=model, zorder=3, **style)
+        axes.plot(time[model], accuracy[model], zorder=3, **style)
     axes.margins(y=0.12)
     axes.autoscale_view()
     axes.set(xlabel=f"Total time ({unit})", ylabel=f"Test {score_name(comparison, score)} (%)", xlim=(0, None))
+    models_legend(figure, axes)
     _name_points(figure, axes, {model: (time[model], accuracy[model]) for model in comparison.shown})
-    add_legend(figure, axes)
     return figure
 
 
 def _name_points(figure: Figure, axes: Axes, points: dict[str, tuple[float, float]]) -> None:
-    """Write each name at a free corner of its point. Where there is none, the legend has to do."""
-    names = [shorten(name) for name in points]
-    room = Bbox.from_bounds(0, 0, 72 * WIDTH - 100 - 5.5 * max(map(len, names)), 72 * figure.get_figheight() - 40)
-    places = axes.transLimits.transform(list(points.values())) * room.size
-    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in places]
-    for name, point, (x, y) in zip(names, points.values(), places, strict=True):
-        for right, up in ((False, True), (True, True), (True, False), (False, False)):
-            box = Bbox.from_bounds(x + 5 if right else x - 5 - 5 * len(name), y + 3 if up else y - 12, 5 * len(name), 9)
-            if not box.count_overlaps(taken) and room.count_contains(box.corners()) == 4:
+    """Write each name at a corner of its point where it touches nothing. Where there is none, the legend has to do."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # what is measured now must stay in place
+    lines = [axes.transData.transform_path(line.get_path()) for line in axes.lines]
+    taken = [line.get_window_extent() for line in axes.lines if line.get_gid()]
+    for name, point in points.items():
+        for right, up in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
+            place: dict[str, Any] = {"ha": "left" if right > 0 else "right", "va": "bottom" if up > 0 else "top"}
+            label = axes.annotate(
+                wrap(name, 28), point, (7 * right, 4 * up), textcoords="offset points", size=8, **place
+            )
+            box = label.get_window_extent().padded(2)
+            crossed = box.count_overlaps(taken) or any(line.intersects_bbox(box, filled=False) for line in lines)
+            if not crossed and axes.bbox.count_contains(box.corners()) == 4:
                 taken.append(box)
-                offset, ha = (5 if right else -5, 5 if up else -10), "left" if right else "right"
-                axes.annotate(name, point, offset, textcoords="offset points", ha=ha, fontsize=8, in_layout=False)
                 break
+            label.remove()
+
+
+def _trace(run: RunRecord) -> pd.DataFrame:
+    try:
+        return pd.read_csv(
+            io.BytesIO(run.artifact("resources.csv") or b""), usecols=["time_s", "memory_pct"], dtype=float
+        )
+    except ValueError:  # a missing or damaged trace costs only its line
+        return pd.DataFrame()
 
 
 @styled()
-def _traces(comparison: Comparison, traces: dict[str, Columns]) -> Figure:
+def _traces(comparison: Comparison, traces: dict[str, pd.DataFrame]) -> Figure:
     unit, size = time_unit(comparison.means["time_s"].max())
-    figure = models_figure(comparison)
+    figure = new_figure(3.0)
     axes = figure.subplots()
-    for index, (model, trace) in enumerate(traces.items()):
-        if "memory_pct" in trace:
-            starts = np.arange(0, len(trace["time_s"]), max(1, len(trace["time_s"]) // POINTS_IN_A_TRACE))
-            peaks = np.fmax.reduceat(trace["memory_pct"], starts)
-            axes.plot(trace["time_s"][starts] / size, peaks, gid=model, markevery=[-1], **series(index))
+    for model, trace in traces.items():
+        peaks = trace.groupby(trace.index // max(1, len(trace) // POINTS_IN_A_TRACE)).max().to_dict("list")
+        axes.plot(np.divide(peaks["time_s"], size), peaks["memory_pct"], markevery=[-1], **look(comparison, model))
     axes.set(xlabel=f"Time ({unit})", ylabel=f"{capital(memory_name(comparison))} (%)", xlim=(0, None))
     axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
-    add_legend(figure, axes)
+    models_legend(figure, axes)
     return figure

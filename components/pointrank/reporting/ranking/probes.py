@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pointrank.analysis.comparison import Comparison
-from pointrank.analysis.readings import Reading
+from pointrank.analysis.run_metrics import RunMetrics
 from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.design import Design, design_of
-from pointrank.reporting.ranking.shared import add_legend, averaged, by_block, first_only, listing
-from pointrank.reporting.style import new_figure, series, styled
+from pointrank.reporting.ranking.shared import averaged, by_block, first_only, listing, look, models_legend
+from pointrank.reporting.style import new_figure, styled
 from pointrank.reporting.tables import Table
 
 
@@ -37,7 +37,7 @@ UNCHANGED = {"change": 0, "agreement": 100}
 
 
 def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
-    wide = comparison.average(Reading.probes)
+    wide = comparison.average(RunMetrics.probes)
     if (results := _results(wide)).empty:
         return
     if unprobed := list(wide.index[wide.isna().all(axis=1)]):
@@ -93,23 +93,23 @@ def _curves(comparison: Comparison, results: pd.DataFrame, column: str) -> Figur
     probes = list(results["probe"].unique())
     down = math.ceil(len(probes) / 4)
     across = math.ceil(len(probes) / down)
-    figure = new_figure(max(0.5 + 2 * down, 0.5 + 0.2 * len(comparison.shown)))
+    figure = new_figure(0.3 + 2 * down)
     panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
     curves = dict(iter(results.groupby(["probe", "model"])))
     for axes, probe in zip(panels, probes, strict=False):
         title, unit, _, neutral = PROBES[probe]
         strengths = sorted({neutral, *results.loc[results["probe"] == probe, "strength"]})
-        for index, model in enumerate(comparison.shown):
+        for model in comparison.shown:
             if (curve := curves.get((probe, model))) is not None:
                 values = {neutral: UNCHANGED[column]} | dict(zip(curve["strength"], curve[column], strict=True))
                 line = [values.get(strength, math.nan) for strength in strengths]
-                axes.plot(line, gid=model, markersize=3.5, linewidth=1.2, **series(index))
+                axes.plot(line, **look(comparison, model, markersize=3.5, linewidth=1.2))
         axes.set_xticks(
-            range(len(strengths)), [f"{strength:g}".replace("0.", ".") for strength in strengths], fontsize=7
+            range(len(strengths)), [f"{strength:g}".replace("0.", ".") for strength in strengths], fontsize=8
         )
         axes.set_title(title, fontsize=9)
         axes.set_xlabel(unit, fontsize=8)
     for axes in panels[len(probes) :]:
         axes.remove()
-    add_legend(figure, max(panels[: len(probes)], key=lambda axes: len(axes.lines)))
+    models_legend(figure, max(panels[: len(probes)], key=lambda axes: len(axes.lines)))
     return figure

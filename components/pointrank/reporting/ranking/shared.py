@@ -1,5 +1,6 @@
 """Wording, tables and figure parts that several sections use."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,8 @@ from matplotlib.figure import Figure
 
 from pointrank.analysis.comparison import MOST_SHOWN, Comparison
 from pointrank.analysis.groups import distinct
-from pointrank.reporting.style import new_figure, shorten
+from pointrank.analysis.run_metrics import RunMetrics
+from pointrank.reporting.style import add_legend, series
 from pointrank.reporting.tables import ABSENT, Table
 
 FR = "Fᴿ"
@@ -29,6 +31,11 @@ def fr_name(comparison: Comparison, score: str) -> str:
 def memory_name(comparison: Comparison) -> str:
     kinds = distinct(comparison.records, "hardware.memory")
     return " or ".join({"gpu": "GPU"}.get(kind, kind) for kind in kinds or ["device"]) + " memory"
+
+
+def tested_datasets(comparison: Comparison) -> list[str]:
+    keys = comparison.per_run(RunMetrics.test_scores).columns
+    return [key.removesuffix("/miou") for key in keys if re.fullmatch(r"(?!(block|iou)/|.*/subset/).+/miou", key)]
 
 
 def averaged(comparison: Comparison) -> str:
@@ -50,7 +57,8 @@ def confidence(comparison: Comparison) -> str:
 def listing(names: Sequence[str], last: str = "and") -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 2], f"{len(names) - MOST_NAMED + 2} others"]
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+    comma = "; " if any("," in name for name in names) else ", "
+    return f"{comma.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def capital(text: str) -> str:
@@ -71,10 +79,20 @@ def p_value(p: float) -> str:
     return "<0.0001" if p < 1e-4 else f"{p:.4f}"
 
 
-def plus_minus(value: float, spread: float) -> str:
+def plus_minus(value: float, deviation: float, digits: int = 2) -> str:
+    """± always stands before one standard deviation, and never before an interval."""
     if np.isnan(value):
         return ABSENT
-    return f"{value:.2f}" if np.isnan(spread) else f"{value:.2f} ± {spread:.2f}"
+    return f"{value:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
+
+
+def with_epsilon(mu: float, epsilon: float) -> str:
+    """ε is the deviation as a percentage of μ, and says so."""
+    return plus_minus(mu, epsilon) + "%" * bool(np.isfinite(mu + epsilon))
+
+
+def interval(low: float, high: float) -> str:
+    return ABSENT if np.isnan(low) else f"[{low:.2f}, {high:.2f}]"
 
 
 def labelled(frame: pd.DataFrame, title: str) -> pd.DataFrame:
@@ -97,24 +115,30 @@ def by_block(name: str, caption: str, frame: pd.DataFrame, title: str, bold: Any
 
 
 def by_model(
-    name: str, caption: str, frame: pd.DataFrame, high: Sequence[str] = (), low: Sequence[str] = (), **options: Any
+    name: str,
+    caption: str,
+    frame: pd.DataFrame,
+    high: Sequence[str] = (),
+    low: Sequence[str] = (),
+    title: str = "Model",
+    **options: Any,
 ) -> Table:
     """A row per model, without empty columns. Bold marks the highest in the columns `high`, and the lowest in `low`."""
     frame = frame.dropna(axis=1, how="all")
     bold = np.zeros(frame.shape, bool)
-    for index, title in enumerate(frame.columns):
-        if len(frame) > 1 and (title in high or title in low):
+    for index, column in enumerate(frame.columns):
+        if len(frame) > 1 and (column in high or column in low):
             values = frame.iloc[:, index].to_numpy(float)
-            bold[:, index] = values == (np.nanmax if title in high else np.nanmin)(values)
-    return marked(name, caption, frame, "Model", bold, **options)
+            bold[:, index] = values == (np.nanmax if column in high else np.nanmin)(values)
+    return marked(name, caption, frame, title, bold, **options)
 
 
-def models_figure(comparison: Comparison) -> Figure:
-    """A figure that is tall enough for a legend of the models."""
-    return new_figure(max(3.1, 0.5 + 0.2 * len(comparison.shown)))
+def look(comparison: Comparison, model: str, **changes: Any) -> dict[str, Any]:
+    """Keywords for `Axes.plot` that give a model the same colour and marker in every figure of the report."""
+    return series(comparison.numbers[model], gid=model, **changes)
 
 
-def add_legend(figure: Figure, axes: Axes) -> None:
-    """List, beside the figure, the lines of `axes` that were given a model's name as their `gid`."""
+def models_legend(figure: Figure, axes: Axes) -> None:
+    """List the lines of `axes` that were drawn with `look`."""
     lines = [line for line in axes.lines if line.get_gid()]
-    figure.legend(lines, [shorten(str(line.get_gid())) for line in lines], loc="outside right upper")
+    add_legend(figure, lines, [str(line.get_gid()) for line in lines])

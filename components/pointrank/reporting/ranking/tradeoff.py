@@ -6,21 +6,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pointrank.analysis.comparison import Comparison
+from pointrank.analysis.comparison import COST_TIE, Comparison
 from pointrank.analysis.tradeoff import Weights, winners
 from pointrank.reporting.page import Note, Part, Plot, Sliders
 from pointrank.reporting.ranking.shared import (
     FR,
-    add_legend,
     by_model,
     first_only,
     fr_name,
     listing,
+    look,
     memory_name,
-    models_figure,
+    models_legend,
 )
 from pointrank.reporting.ranking.verdict import why_no_fr
-from pointrank.reporting.style import colour, series, shorten, styled
+from pointrank.reporting.style import colour, new_figure, styled
 from pointrank.reporting.tables import Table
 
 
@@ -30,9 +30,10 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
     if not (weights := comparison.main_weights):
         return
     yield (
-        f"{FR} is a weighted sum of accuracy, total time, mean {memory_name(comparison)} and mean rank, each scaled"
+        f"{FR} is a weighted sum of accuracy, total time, mean {memory_name(comparison)} and curve rank, each scaled"
         " from 0 for the worst model to 1 for the best. Accuracy has the weight w, and the other three share the rest."
         " The scaling makes a small gap count as much as a large one, so read the scores with the tables above."
+        + ("" if comparison.imported else f" A cost whose values all lie within {COST_TIE:.0%} is a tie: all get 1.")
     )
     if not comparison.lacking:
         yield _sliders(comparison, weights)
@@ -67,7 +68,7 @@ def _sliders(comparison: Comparison, weights: Weights) -> Sliders:
     for score, folds in reversed(comparison.merits.items()):
         values = np.mean([merits.loc[comparison.order] for merits in folds.values()], axis=0)
         terms.append({"name": fr_name(comparison, score), "values": values.tolist()})
-    colours = [colour(index) for index in range(len(comparison.order))]
+    colours = [colour(comparison.numbers[model]) for model in comparison.order]
     presets = [{"name": one.label, "weights": list(one)} for one in comparison.usable_weights]
     start = comparison.usable_weights.index(weights)
     return Sliders({"models": comparison.order, "colours": colours, "presets": presets, "start": start, "terms": terms})
@@ -77,18 +78,18 @@ def _sliders(comparison: Comparison, weights: Weights) -> Sliders:
 def _winner_plot(
     comparison: Comparison, at_zero: pd.Series, at_one: pd.Series, spans: list[tuple[float, float, str]]
 ) -> Figure:
-    figure = models_figure(comparison)
+    figure = new_figure(3.0)
     axes = figure.subplots()
     leaders = [model for *_, model in spans]
-    for index, model in enumerate(comparison.order):
+    for model in comparison.order:
         if model in comparison.shown or model in leaders:
-            style = series(index, linewidth=2.4, zorder=3) if model in leaders else series(index, linewidth=1)
-            axes.plot([0, 1], [at_zero[model], at_one[model]], gid=model, clip_on=False, **style)
+            weight = {"linewidth": 2.4, "zorder": 3} if model in leaders else {"linewidth": 1}
+            axes.plot([0, 1], [at_zero[model], at_one[model]], clip_on=False, **look(comparison, model, **weight))
     for low, high, model in spans:
-        axes.fill_between([low, high], 1.05, 1.15, color=colour(comparison.order.index(model)), alpha=0.3, linewidth=0)
-        if (room := int((high - low) * 60)) >= min(len(model), 8):
-            axes.text((low + high) / 2, 1.1, shorten(model, room), ha="center", va="center", in_layout=False)
+        axes.fill_between([low, high], 1.05, 1.15, color=colour(comparison.numbers[model]), alpha=0.3, linewidth=0)
+        if len(model) <= 90 * (high - low):
+            axes.text((low + high) / 2, 1.1, model, ha="center", va="center", in_layout=False)
     axes.set(xlabel="w, the weight of accuracy", ylabel=fr_name(comparison, comparison.main_score))
     axes.set(xlim=(0, 1), ylim=(0, 1.15), yticks=[0, 0.25, 0.5, 0.75, 1])
-    add_legend(figure, axes)
+    models_legend(figure, axes)
     return figure

@@ -1,18 +1,22 @@
-"""The answer at the top of the page: which model to use, how sure that is, and what it costs."""
+"""The two answers at the top of the page, the most accurate and the best trade-off, and how sure they are."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from pointrank.analysis.comparison import Comparison
+from pointrank.analysis.comparison import COST_TERMS, COST_TIE, Comparison
+from pointrank.analysis.ranks import DECIMALS
 from pointrank.reporting.page import Verdict
 from pointrank.reporting.ranking.shared import (
     FR,
+    MOST_NAMED,
     averaged,
     by_model,
     capital,
+    confidence,
     duration,
     fr_name,
+    interval,
     listing,
     memory_name,
     p_value,
@@ -22,138 +26,165 @@ from pointrank.reporting.ranking.shared import (
 from pointrank.reporting.tables import Table
 
 SMALL_GAP = 0.05
+MOST_PAIRS_OPEN = 15
 
 
-def verdict(comparison: Comparison) -> Verdict:
-    paragraphs = (" ".join(sentences(comparison)) for sentences in (_lead, certainty, _cost, caveats))
-    figures = [(column.title, column.cells[0].text) for column in ranking(comparison).columns[1:]]
-    return Verdict(headline(comparison), list(filter(None, paragraphs)), figures)
+def verdict(comparison: Comparison, seeds_command: str = "") -> Verdict:
+    """`seeds_command` is given where the runs are too few for a test."""
+    paragraphs = (
+        _accuracy(comparison),
+        _certainty(comparison, seeds_command),
+        _tradeoff(comparison),
+        _caveats(comparison),
+    )
+    return Verdict(_headline(comparison), list(filter(None, map(" ".join, paragraphs))))
+
+
+def name_of_test(comparison: Comparison) -> str:
+    return f"Tukey HSD over {comparison.unit}" if comparison.tested else "none"
 
 
 def ranking(comparison: Comparison) -> Table:
-    """The models in their order, with the figures that decide it."""
+    """The models by accuracy, with the figures behind both answers."""
     means, (unit, size) = comparison.means, time_unit(comparison.means["time_s"].max())
     time, memory = f"Time ({unit})", f"{capital(memory_name(comparison))} (%)"
     high = {f"{score_name(comparison, score)} (%)": means[score] for score in comparison.scores}
     formats = {time: ".1f", memory: ".1f"}
     if weights := comparison.main_weights:
         title = f"{fr_name(comparison, comparison.main_score)} ({weights.label})"
-        high, formats[title] = {title: comparison.standing} | high, ".3f"
-    low = {"Mean rank": comparison.mean_ranks} if len(means) > 1 else {}
+        high[title], formats[title] = comparison.tradeoff(weights), ".3f"
+    low = {"Curve rank": comparison.mean_ranks} if len(means) > 1 else {}
     if comparison.same_hardware:
         low |= {time: means["time_s"] / size, memory: means["memory_pct"]}
+    tied = [{"time": time, "memory": memory}[term] for term in comparison.tied]
+    caption = (
+        f"The models by {'final test score' if comparison.most_accurate else 'curve rank'}. Curve rank is the mean rank"
+        f" by μ, which averages all epochs. Bold is the best of a column.{averaged(comparison)}"
+    )
     frame = pd.DataFrame(high | low, comparison.order)
-    caption = f"The ranking, best first. Bold is the best of a column.{averaged(comparison)}"
-    return by_model("ranking", caption, frame, list(high), list(low), formats=formats, number=".2f")
+    return by_model("ranking", caption, frame, list(high), [*low.keys() - tied], formats=formats, number=".2f")
 
 
-def _leaders(values: pd.Series) -> list[str]:
-    return list(values.index[values == values.iloc[0]])
-
-
-def headline(comparison: Comparison) -> str:
-    if len(comparison.order) == 1:
-        return f"{comparison.order[0]} is the only model here, so nothing is ranked."
-    if not comparison.basis:
-        return "These models have no score in common, so they are not ranked."
-    leaders, test = _leaders(comparison.standing), comparison.test
-    if weights := comparison.main_weights:
-        basis = f"when accuracy counts for {100 * weights.accuracy:g}%"
-    else:
-        basis = "by mean rank" if comparison.basis == "rank" else f"by {score_name(comparison, comparison.basis)}"
-    if len(leaders) > 1:
-        return f"{listing(leaders)} tie for first place {basis}."
-    if test is None or not test.decidable:
-        return f"{leaders[0]} comes first {basis}, but there are too few blocks to test any difference."
-    if not test.significant:
-        return f"{leaders[0]} comes first {basis}, but the models cannot be told apart in accuracy."
-    return f"{leaders[0]} is the best choice {basis}."
-
-
-def _lead(comparison: Comparison) -> Iterator[str]:
-    best, *others = comparison.order
-    if not others or not comparison.basis:
-        return
-    if weights := comparison.main_weights:
-        yield (
-            f"{FR} weighs accuracy against time, memory and robustness. At {weights.label}, {best} scores"
-            f" {comparison.standing[best]:.3f} and {others[0]} {comparison.standing[others[0]]:.3f}."
-        )
-        for other in comparison.usable_weights:
-            values = comparison.fr(comparison.main_score, other).mean(axis=1)
-            if values.max() > values[best] + 1e-9:
-                yield f"At {other.label}, {values.idxmax()} comes first."
-    else:
-        yield f"Accuracy is not weighed against cost, because {why_no_fr(comparison)}."
-    unbeaten = []
-    for score in comparison.scores:
-        values, name = comparison.means[score], score_name(comparison, score)
-        if values.max() > values[best]:
-            yield f"{values.idxmax()} has the highest {name}: {values.max():.2f}% against {values[best]:.2f}%."
-        else:
-            unbeaten.append(name)
-    if unbeaten:
-        yield f"No model has a higher {listing(unbeaten, 'or')} than {best}."
+def pairs_table(comparison: Comparison) -> Table:
+    pairs = comparison.pairs[comparison.pairs["model_b"].isin(comparison.shown)]
+    frame = pairs[["model_a", "model_b", "difference"]].set_axis(["Model", "Ahead of", "By (points)"], axis=1)
+    frame[f"{confidence(comparison)} interval"] = list(map(interval, pairs["low"], pairs["high"]))
+    frame["p"] = pairs["p"]
+    caption = (
+        f"Differences in test {score_name(comparison, 'imiou')}, with intervals and p that hold for all pairs at once"
+        f" ({name_of_test(comparison)}). Bold is below α = {comparison.alpha:g}."
+    )
+    bold = (pairs[["p"] * frame.shape[1]] < comparison.alpha).to_numpy()
+    folded = len(pairs) > MOST_PAIRS_OPEN
+    return Table("pairs", caption, frame, {"p": p_value}, ".2f", bold, comparison.pairs, folded)
 
 
 def why_no_fr(comparison: Comparison) -> str:
     return listing(list(dict.fromkeys(comparison.lacking.values()))) or "there is only one model"
 
 
-def certainty(comparison: Comparison) -> Iterator[str]:
-    test, best, blocks = comparison.test, comparison.order[0], len(comparison.ranks)
-    if len(comparison.order) == 1:
+def _leaders(values: pd.Series) -> str:
+    names = list(values.index[values.round(DECIMALS) == values.round(DECIMALS).max()])
+    return listing(names) + " (a tie)" * (len(names) > 1)
+
+
+def _headline(comparison: Comparison) -> str:
+    best, *others = comparison.order
+    if not others:
+        return f"{best} is the only model here, so nothing is ranked."
+    answers = []
+    if comparison.most_accurate:
+        leaders = _leaders(comparison.means["imiou"][comparison.order])
+        clear = (comparison.pairs.loc[comparison.pairs["model_a"] == best, "p"] < comparison.alpha).all()
+        if best not in comparison.tested:
+            answers.append(f"Most accurate in these runs: {leaders}.")
+        else:
+            answers.append(f"Most accurate: {leaders}{'' if clear else ' (not shown to beat every other)'}.")
+    if weights := comparison.main_weights:
+        answers.append(f"Best trade-off: {_leaders(comparison.tradeoff(weights))}.")
+    return " ".join(answers) or "These models have no overall score in common, so none is called the most accurate."
+
+
+def _accuracy(comparison: Comparison) -> Iterator[str]:
+    for score in comparison.scores if len(comparison.order) > 1 else ():
+        values = comparison.means[score][comparison.order].sort_values(ascending=False, kind="stable")
+        (first, high), (second, low) = values.head(2).items()
+        yield f"Test {score_name(comparison, score)} is {high:.2f}% for {first}, and next {low:.2f}% for {second}."
+
+
+def _certainty(comparison: Comparison, seeds_command: str) -> Iterator[str]:
+    if len(comparison.order) == 1 or not comparison.most_accurate:
         return
-    if test is None or not test.decidable:
-        yield (
-            f"With {len(comparison.order)} models and {blocks} block{'s' * (blocks != 1)}, no outcome could be"
-            f" significant at α = {comparison.alpha:g}, so this report makes no claim that one model is better."
-            " More test datasets or folds would allow a test."
+    if comparison.tested:
+        yield from _test_result(comparison)
+    if single := [model for model in comparison.order if len(comparison.entries[model]) == 1]:
+        who = "Each model" if single == comparison.order else f"Each of {listing(single)}" if single[1:] else single[0]
+        about = "how the networks compare"
+        yield f"{who} has one run, so " + (
+            "it is in no test." if comparison.tested else f"there is no test, and nothing is claimed about {about}."
         )
-        return
-    p = p_value(test.deciding_p)
-    result = f"p {p.replace('<', '< ')}" if p.startswith("<") else f"p = {p}"
-    over = f"Ranked by accuracy on {blocks} {comparison.block_kind}"
-    if not test.significant:
-        yield f"{over}, the models do not differ significantly ({result}, α = {comparison.alpha:g})."
-        yield f"So {best} cannot be told apart from {listing(comparison.order[1:], 'or')}."
-        return
-    yield f"{over}, the models differ significantly ({result})."
-    alike, ranks = test.alike(best), test.mean_ranks
-    apart = ranks.drop(alike)
-    if others := [model for model in alike if model != best]:
-        yield f"{best} cannot be told apart from {listing(others, 'or')}."
-    for word, models in (("better", apart[apart > ranks[best]]), ("worse", apart[apart < ranks[best]])):
-        if len(models):
-            yield f"{'It' if others else best} ranks significantly {word} than {listing(list(models.index))}."
+        yield f"To add seeds: {seeds_command}" if seeds_command else "A test needs several seeds or folds of each."
 
 
-def _cost(comparison: Comparison) -> Iterator[str]:
-    best, times, memory = comparison.order[0], comparison.means["time_s"], comparison.means["memory_pct"]
+def _test_result(comparison: Comparison) -> Iterator[str]:
+    pairs = comparison.pairs.dropna()
+    differing = pairs[pairs["p"] < comparison.alpha]
+    counts = comparison.seeds[comparison.tested] if comparison.unit == "seeds" else pd.Series(len(comparison.folds))
+    units = " to ".join(map(str, dict.fromkeys([counts.min(), counts.max()])))
+    least = p_value(comparison.p)
+    found = f"{len(differing) or 'none'} of {len(pairs)} pairs" if len(pairs) > 1 else "no" * differing.empty or "a"
+    yield (
+        f"Tukey's HSD test on the test {score_name(comparison, 'imiou')} of {units} {comparison.unit} a model finds"
+        + (f" a significant difference in {found}" if len(pairs) > 1 else f" {found} significant difference")
+        + f" at α = {comparison.alpha:g} ({'smallest ' * (len(pairs) > 1)}p"
+        + (f" < {least[1:]})." if least.startswith("<") else f" = {least}).")
+    )
+    beaten = differing.groupby("model_a", sort=False)["model_b"].agg(list)
+    for model, others in beaten.head(MOST_NAMED).items():
+        yield f"{model} is more accurate than {listing(others)}."
+    if len(beaten) > MOST_NAMED:
+        yield "pairs.csv has the rest."
+    best = comparison.order[0]
+    if alike := list(pairs.loc[(pairs["model_a"] == best) & (pairs["p"] >= comparison.alpha), "model_b"]):
+        yield f"{best} cannot be told apart from {listing(alike, 'or')}."
+
+
+def _tradeoff(comparison: Comparison) -> Iterator[str]:
+    if not (weights := comparison.main_weights):
+        if len(comparison.order) > 1:
+            yield f"Accuracy is not weighed against cost, because {why_no_fr(comparison)}."
+        return
+    (best, high), (second, low) = comparison.tradeoff(weights).head(2).items()
+    yield (
+        f"{FR} weighs these runs' accuracy against their time, memory and curve rank. At {weights.label}, {best} scores"
+        f" {high:.3f} and {second} {low:.3f}."
+    )
+    for other in comparison.usable_weights:
+        if (values := comparison.tradeoff(other)).iloc[0] > values[best]:
+            yield f"At {other.label}, {values.index[0]} comes first."
+    times, memory = comparison.means["time_s"], comparison.means["memory_pct"]
     if "time" not in comparison.lacking:
         text = f"A run of {best} takes {duration(times[best])}"
-        if times[best] > times.min() > 0:
+        if "time" in comparison.tied:
+            yield f"{text}."
+        elif times[best] > times.min():
             yield f"{text}, against {duration(times.min())} for the fastest, {times.idxmin()}."
         else:
-            yield f"{text}{', and no model is faster' * (len(times) > 1)}."
+            yield f"{text}, and no model is faster."
     if "memory" not in comparison.lacking:
         subject = best if "time" in comparison.lacking else "It"
         yield f"{subject} uses {memory[best]:.1f}% of the {memory_name(comparison)} on average."
+    if comparison.tied and not comparison.imported:
+        yield f"The models lie within {COST_TIE:.0%} of each other in {listing(comparison.tied)}, which is a tie."
 
 
-def caveats(comparison: Comparison) -> Iterator[str]:
+def _caveats(comparison: Comparison) -> Iterator[str]:
     if comparison.selection == "test":
         yield "These scores are optimistic: each run's epoch was chosen on the test data."
-    yield from (f"Imported scores are {rule}." for rule in imported_rules(comparison))
-    for term, column in (("time", "time_s"), ("memory", "memory_pct")):
+    as_imported = [run for run in comparison.records if comparison.selection == "val" or not run.history]
+    for rule in dict.fromkeys(rule for run in as_imported if (rule := run.param("import.selection"))):
+        yield f"Imported scores are {rule}."
+    for term, column in COST_TERMS.items() if comparison.imported else ():
         costs = comparison.means[column]
         if getattr(comparison.main_weights, term, 0) and costs.min() < costs.max() < (1 + SMALL_GAP) * costs.min():
             yield f"The models are within {SMALL_GAP:.0%} of each other in {term}, yet {FR} counts that gap in full."
-    if comparison.seeds.max() < 2:
-        yield "Each model has one seed, so the variation between runs is unknown."
-
-
-def imported_rules(comparison: Comparison) -> list[str]:
-    """How the epoch of imported runs was chosen, where this report's own rule did not choose it."""
-    runs = [run for run in comparison.records if comparison.selection == "val" or not run.history]
-    return list(dict.fromkeys(rule for run in runs if (rule := run.param("import.selection"))))

@@ -14,6 +14,12 @@ from pointrank.textfiles import Row, read_table
 from pointrank.workflows.sources.imported import imported_run, run_from_history
 
 FINAL_TABLES = ("runs.csv", "robustness.csv")
+COSTS = {
+    "t_total_h": ("time/total_s", 3600),
+    "parameters": ("parameters", 1),
+    "flops": ("flops", 1),
+    "latency_ms": ("time/latency_ms", 1),
+}
 MAX_EPOCH = 10**9  # some tables count steps
 Key = tuple[str, ...]
 
@@ -76,19 +82,25 @@ def read_final_scores(folder: Path, files: dict[str, Path]) -> list[RunRecord]:
 
 def _totals(path: Path, names: "_Names") -> Iterator[tuple[Key, tuple[dict[str, float], str]]]:
     rows = _unique(_rows(path, ("benchmark", "model", "imiou")), names, ("benchmark", "model", "fold"))
-    scores = (_fractions(list(rows.values()), column, names) for column in ("imiou", "cmiou"))
-    for (key, row), imiou, cmiou in zip(rows.items(), *scores, strict=True):
+    listed = list(rows.values())
+    keys = {column: f"test/iou/{column[4:]}" for column in listed[0].cells if column.startswith("iou_")}
+    keys |= {"oa": "test/oa", "macc": "test/macc"}
+    others = {key: _fractions(listed, column, names, scale="imiou") for column, key in keys.items()}
+    scores = (_fractions(listed, column, names) for column in ("imiou", "cmiou"))
+    for (key, row), imiou, cmiou, *rest in zip(rows.items(), *scores, *others.values(), strict=True):
         if imiou is None:
             raise row.error("imiou is empty. Give the score, or remove the row")
-        if (hours := row.number("t_total_h")) is not None and hours < 0:
-            raise row.error("t_total_h is negative")
         summary = {
             "test/miou": imiou,
             "test/imiou": None if cmiou is None else imiou,
             "test/cmiou": cmiou,
-            "time/total_s": hours and 3600 * hours,
             "memory/mean_pct": _percent(row, "gpu_mem_pct"),
+            **dict(zip(others, rest, strict=True)),
         }
+        for column, (metric, unit) in COSTS.items():
+            if (cost := row.number(column)) is not None and cost < 0:
+                raise row.error(f"{column} is negative")
+            summary[metric] = cost and unit * cost
         yield key, ({name: value for name, value in summary.items() if value is not None}, row["hardware"])
 
 
@@ -150,12 +162,15 @@ def _percent(row: Row, column: str, most: float = 100) -> float | None:
     return value
 
 
-def _fractions(rows: list[Row], column: str, names: _Names) -> list[float | None]:
-    """A column of scores as fractions. Each benchmark's are percentages, unless none of them is above 1."""
-    values = [_percent(row, column) for row in rows]
+def _fractions(rows: list[Row], column: str, names: _Names, scale: str = "") -> list[float | None]:
+    """A column of scores as fractions. Each benchmark's are percentages, unless none of them is above 1.
+
+    The column `scale` settles that for one whose percentages may well be below 1, as a rare class's IoU.
+    """
+    scale = scale or column
     highest: dict[str, dict[str, tuple[float, Row]]] = defaultdict(dict)
-    for row, value in zip(rows, values, strict=True):
-        if value and not row[column].endswith("%"):
+    for row in rows:
+        if (value := _percent(row, scale)) and not row[scale].endswith("%"):
             models, model = highest[names.of(row, "benchmark")], names.of(row, "model")
             if model not in models or value > models[model][0]:
                 models[model] = value, row
@@ -166,12 +181,15 @@ def _fractions(rows: list[Row], column: str, names: _Names) -> list[float | None
             in_fractions.add(benchmark)
         elif small:
             raise small[0].error(
-                f"no {column} of {small[0]['model']} is above 1, but other models have percentages. Use one scale, or"
+                f"no {scale} of {small[0]['model']} is above 1, but other models have percentages. Use one scale, or"
                 " write a % after each percentage"
             )
-    return [
-        value
-        if not value or (names.of(row, "benchmark") in in_fractions and not row[column].endswith("%"))
-        else round(value / 100, 14)
-        for row, value in zip(rows, values, strict=True)
-    ]
+    fractions = []
+    for row in rows:
+        value = _percent(row, column)
+        if value and (names.of(row, "benchmark") not in in_fractions or row[column].endswith("%")):
+            value = round(value / 100, 14)
+        elif value and value > 1:
+            raise row.error(f"{column} is '{row[column]}', but {scale} holds fractions. Use one scale")
+        fractions.append(value)
+    return fractions

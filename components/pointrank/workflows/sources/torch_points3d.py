@@ -8,7 +8,7 @@ from pointrank.analysis.records import RunRecord
 from pointrank.errors import InputError
 from pointrank.files import fingerprint
 from pointrank.workflows.sources.imported import run_from_history
-from pointrank.workflows.sources.inert import read_entries
+from pointrank.workflows.sources.safe_unpickler import read_entries
 
 SUFFIXES = (".pt", ".pth")
 METRICS = {"miou": "miou", "Imiou": "miou", "Cmiou": "cmiou"}

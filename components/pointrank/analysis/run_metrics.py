@@ -1,5 +1,6 @@
 """What the report reads from one run, under a rule for choosing its epoch. Scores come out in percent."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,11 +20,14 @@ COSTS = {
     "memory_mb": "memory/mean_mb",
     "peak_mb": "memory/peak_mb",
     "parameters": "parameters",
+    "flops": "flops",
+    "latency_ms": "time/latency_ms",
+    "train_s": "time/train_s",
 }
 
 
 @dataclass(frozen=True)
-class Reading:
+class RunMetrics:
     """With `selection` val, test scores are the run's final ones. With test, they are those of its best test epoch."""
 
     run: RunRecord
@@ -53,8 +57,17 @@ class Reading:
                     values[f"{score} {split} epoch"] = self._at("epoch", row)
         return values
 
+    def test_scores(self) -> dict[str, float]:
+        """All of them, by their keys without `test/`."""
+        return self._test_scores("miou")
+
+    def false_points(self) -> dict[str, float]:
+        """By `<dataset>: <class>`, the test points that were given a class which that dataset's truth lacks."""
+        found = ((re.fullmatch(r"test/(.+)/false/(.+)", key), count) for key, count in self.run.summary.items())
+        return {f"{match[1]}: {match[2]}": count for match, count in found if match and count}
+
     def class_scores(self) -> dict[str, float]:
-        return under("iou/", self._test_scores("miou"))
+        return under("iou/", self.test_scores())
 
     def block_scores(self) -> dict[str, float]:
         return under("block/", self._test_scores("cmiou" if "test/cmiou" in self.run.history else "miou"))
