@@ -9,11 +9,12 @@ from pointrank import ops
 from pointrank.models.blocks import Dense, Joined, Norm
 from pointrank.models.decoder import PartHead
 from tests.models.examples import SHAPE
+from tests.ops.paths import interpreted
 
 COUNTS = [9, 1, 20]
 
 
-@pytest.fixture(params=["numba", "plain"])
+@pytest.fixture(params=["numba", "plain", pytest.param("triton", marks=interpreted)])
 def clouds(request):
     torch.manual_seed(0)
     with ops.use_path(request.param):

@@ -200,3 +200,14 @@ def test_overfits_as_a_cuda_graph(name):
     _, predicted = trainer.evaluate(batch)
     assert len(trainer.replayer.graphs) == 2
     assert (predicted.cpu() == batch.labels)[: sum(TINY)].float().mean() > 0.9
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
+def test_the_kernels_give_what_plain_torch_gives_in_bfloat16(name):
+    network = trained(name, SCENE).cuda()
+    batch = example(SCENE, (3000, 1, 1500, 2000), width=5000, spare=99).to("cuda")
+    logits, found = gradients(network, batch)
+    with ops.use_path("plain"):
+        plain_logits, expected = gradients(network, batch)
+    assert relative_error([logits], [plain_logits]) < 0.1
+    assert relative_error(found.values(), expected.values()) < 0.5

@@ -32,5 +32,14 @@ def compiled(capability, *names):
 def test_operations_and_models_compile(capability):
     searches = {"_scan_nearest", "_scan_ball", "_walk_runs", "_in_registers", "_by_runs"}
     sums = {"_gather_sum", "_gather_max", "_scatter_max", "_kernel_point_sum", "_pospool", "_gate", "_gate_backward"}
-    sums.add("_gemm_max")
-    assert searches | sums <= compiled(capability, "operations", *NETWORKS)
+    layers = {
+        "_gemm_max",
+        "_pad",
+        "_attend",
+        "_attend_backward",
+        "_apply",
+        "_apply_backward",
+        "_fold",
+        "_fold_backward",
+    }
+    assert searches | sums | layers <= compiled(capability, "operations", *NETWORKS)

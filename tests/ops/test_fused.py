@@ -14,7 +14,7 @@ from pointrank.models.blocks import Norm
 from pointrank.ops.cpu.gemm import PAIRED
 from pointrank.ops.dense import covariance, linear, linear_max
 from pointrank.ops.edges import Edges, attentive_pool
-from tests.ops.paths import NUMBA, as_clouds, every_path, lattice_clouds, on
+from tests.ops.paths import as_clouds, every_path, fast_paths, lattice_clouds
 
 
 @pytest.fixture(autouse=True)
@@ -34,16 +34,17 @@ def assert_matches(function, reference, *inputs):
         torch.testing.assert_close(value.cpu().double(), target, atol=1e-4 * scale, rtol=0)
 
 
-@on(NUMBA)
+@fast_paths
 @pytest.mark.parametrize(
     "sides",
-    [(1, 1, 1), (7, 0, 5), (0, 3, 5), (2500, 10, 8), (200, 300, 290), (3, 2100, 40)]
+    [(1, 1, 1), (7, 0, 5), (0, 3, 5), (2500, 10, 8), (200, 300, 290), (3, 2100, 40), (300, 500, 16)]
     + [tuple(sides) for sides in np.random.default_rng(0).integers(1, 70, (12, 3)).tolist()],
     ids=str,
 )
 def test_linear(device, sides):
     rows, inputs, outputs = sides
-    x, weight, bias = torch.randn(rows, inputs + 2)[:, 2:], torch.randn(outputs, inputs), torch.randn(outputs)
+    x, weight, bias = (torch.randn(shape, device=device) for shape in [(rows, inputs + 2), (outputs, inputs), outputs])
+    x = x[:, 2:]
     with torch.no_grad():
         expected = functional.leaky_relu(functional.linear(x, weight, bias), 0.2)
         torch.testing.assert_close(linear(x, weight, bias, 0.2), expected, atol=1e-3, rtol=1e-4)

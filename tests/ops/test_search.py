@@ -51,8 +51,10 @@ def test_a_cloud_of_one_repeated_point(device):
 @triton_paths
 def test_the_pruned_search_matches_brute_force(device, monkeypatch):
     monkeypatch.setattr("pointrank.ops.gpu.search.SMALL", 0)
-    points, targets = lattice_clouds([5, 1100, 1, 2]), lattice_clouds([3, 18, 2, 1], seed=1)
-    targets[1] /= 4
+    if device == "cpu":  # so that few points make several blocks of long runs
+        monkeypatch.setattr("pointrank.ops.gpu.search.RUN", 4)
+    points, targets = lattice_clouds([5, 150, 1, 2]), lattice_clouds([3, 9, 2, 1], seed=1)
+    targets[1] /= 2
     check_knn(points, targets, 3, device)
     check_ball(points, targets, 0.25, 5, device)
 

@@ -4,7 +4,7 @@ No tensor of points x neighbours x channels is ever made, and only the geometry 
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -26,7 +26,7 @@ def kernel_point_sum(
 
     A neighbour's weight falls from 1 at the kernel point to 0 at `reach` from it. `points` are in units of `reach`.
     """
-    geometry = source.xyz / reach, queries.xyz / reach, points
+    geometry = source.derived(_InUnits(reach)), queries.derived(_InUnits(reach)), points
     sums = _apply(plain.kernel_point_sum, features, len(index) * len(points), index, *geometry)
     return sums.view(len(index), -1)
 
@@ -36,7 +36,17 @@ def pospool(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, wa
 
     `waves` [4, C] holds a channel's turns per `unit` of length along x, y and z, and its phase in turns.
     """
-    return _apply(plain.pospool, features, len(index), index, source.xyz / unit, queries.xyz / unit, waves)
+    geometry = source.derived(_InUnits(unit)), queries.derived(_InUnits(unit)), waves
+    return _apply(plain.pospool, features, len(index), index, *geometry)
+
+
+class _InUnits(NamedTuple):
+    """Equal units compare equal, so the layers of a level share their coordinates."""
+
+    unit: float
+
+    def __call__(self, clouds: Clouds) -> Tensor:
+        return clouds.xyz / self.unit
 
 
 def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, *geometry: Tensor) -> Tensor:
@@ -47,10 +57,10 @@ def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index:
         return reference(features, *fixed)
     run = getattr(kernels(features, "aggregate"), reference.__name__)
     working = features.float() if path_for(features) == "numba" else features
-    return _Linear.apply(working, run, rows, *fixed).to(features.dtype)
+    return _Aggregate.apply(working, run, rows, *fixed).to(features.dtype)
 
 
-class _Linear(torch.autograd.Function):
+class _Aggregate(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Tensor, run: Callable[..., None], rows: int, *fixed: Tensor) -> Tensor:
         ctx.save_for_backward(*fixed)

@@ -20,9 +20,9 @@ def require_shape(x: Tensor, rows: int, channels: int) -> None:
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
     """[R, O]: `x` [R, I] times the transpose of `weight` [O, I], plus `bias`, through a leaky ReLU of this slope."""
     require_shape(x, len(x), weight.shape[1])
-    if path_for(x) != "numba":
+    if path_for(x) == "plain":
         y = functional.linear(x, weight, bias)
-    elif torch.is_grad_enabled():
+    elif path_for(x) == "triton" or torch.is_grad_enabled():
         y = _Linear.apply(x, weight, bias)
     else:
         return kernels(x, "gemm").gemm(x, weight.T, bias, slope)
@@ -37,30 +37,33 @@ def linear_max(x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
     require_shape(x, len(groups.xyz), weight.shape[1])
     if path_for(x) == "plain":
         return plain.linear_max(x, weight.to(x.dtype), groups)
-    return _LinearMax.apply(x.contiguous(), weight.to(x.dtype), groups)
+    return _LinearMax.apply(x.contiguous(), weight, groups)
 
 
 def covariance(x: Tensor, count: Tensor) -> tuple[Tensor, Tensor]:
     """The float32 mean [C] and biased covariance [C, C] of `count` rows of `x`. Its other rows must be zero."""
-    total, products = _Moments.apply(x)
+    total, products = plain.moments(x) if path_for(x) == "plain" else _Moments.apply(x)
     mean = total / count
     return mean, products / count - mean.outer(mean)
 
 
 class _Linear(torch.autograd.Function):
+    """A GPU may multiply narrower and padded copies. The parameters' gradients come in float32 all the same."""
+
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.gemm = kernels(x, "gemm").gemm
-        ctx.save_for_backward(x, weight)
-        return ctx.gemm(x, weight.T, bias)
+        ctx.kernels, ctx.inputs = kernels(x, "gemm"), x.shape[1]
+        y, *factors = ctx.kernels.linear(x, weight, bias)
+        ctx.save_for_backward(*factors)
+        return y
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         (x, weight), gradient = ctx.saved_tensors, gradient.contiguous()
         return (
-            ctx.gemm(gradient, weight) if ctx.needs_input_grad[0] else None,
-            ctx.gemm(gradient.T, x),
-            gradient.sum(0) if ctx.needs_input_grad[2] else None,
+            ctx.kernels.gemm(gradient, weight)[:, : ctx.inputs] if ctx.needs_input_grad[0] else None,
+            ctx.kernels.outer_sum(gradient, x)[:, : ctx.inputs],
+            gradient.sum(0, dtype=torch.float32) if ctx.needs_input_grad[2] else None,
         )
 
 
@@ -70,24 +73,19 @@ class _Moments(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> tuple[Tensor, Tensor]:
         ctx.save_for_backward(x)
-        if path_for(x) == "numba":
-            return x.sum(0), kernels(x, "gemm").gemm(x.T, x)
-        if x.is_cuda and x.dtype != torch.float32:  # only CUDA can widen inside the product
-            products = torch.mm(x.T, x, out_dtype=torch.float32)
-        else:
-            products = x.T.float() @ x.float()
-        return x.sum(0, dtype=torch.float32), products
+        return x.sum(0, dtype=torch.float32), kernels(x, "gemm").outer_sum(x, x)
 
     @staticmethod
     def backward(ctx: Any, to_total: Tensor, to_products: Tensor) -> Tensor:
         (x,) = ctx.saved_tensors
-        return linear(x, (to_products + to_products.T).to(x.dtype), to_total.to(x.dtype))
+        return linear(x, to_products + to_products.T, to_total)
 
 
 class _LinearMax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
         ctx.kernels = kernels(x, "gemm")
+        weight = weight.to(x.dtype)
         best, place = ctx.kernels.gemm_max(x, weight, groups)
         ctx.save_for_backward(x, weight, groups.start, place)
         return best

@@ -57,6 +57,8 @@ def scale_and_shift(
     if norm.training:
         count = x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
         own_mean, own_variance = moments(count)
+        if path_for(x) == "triton":
+            return kernels(x, "norm").ScaleAndShift.apply(own_mean, own_variance, norm.weight, norm.bias, count, norm)
         flat = (own_variance <= FLAT) | (count < 2)
         mean, variance = mean.where(flat, own_mean), variance.where(flat, own_variance)
         with torch.no_grad():

@@ -91,6 +91,11 @@ def rsconv_pool(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges
     return peaks, torch.stack([products.sum(0), products.square().sum(0)])
 
 
+def moments(x: Tensor) -> tuple[Tensor, Tensor]:
+    x = x.float()
+    return x.sum(0), x.T @ x
+
+
 def linear_max(x: Tensor, weight: Tensor, groups: Clouds) -> Tensor:
     return groups.unpack(x @ weight.T, -torch.inf).max(1).values.where(groups.count[:, None] > 0, 0)
 

@@ -1,6 +1,6 @@
 """Matrix products, in tiles of six rows that stay in registers.
 
-BLAS libraries are slow on the tall, narrow matrices of point networks, and nothing can be fused into them.
+Nothing can be fused into a BLAS library, and it is slow on the tallest, narrowest matrices of point networks.
 """
 
 from typing import Any
@@ -27,15 +27,16 @@ ROWS, COLUMNS, DEPTH = 192, 256, 256
 """The block that one task works on at a time, which fits the second-level cache."""
 SPLITS = 32
 """The most parts that a long sum is cut into. It is fixed, so that results do not depend on the thread count."""
-WIDE = 128
-"""Without AVX-512, BLAS is the better choice where no side of a product is shorter than this."""
+NARROW, NARROW_FUSED = 16, 127
+"""Without AVX-512, BLAS is faster unless a side is this short; or this short, where an activation is fused."""
 
 
 def gemm(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
     """`a` [M, K] times `b` [K, N], plus `bias` [N], through a leaky ReLU. `a` may be a transposed view."""
     (m, k), n = a.shape, b.shape[1]
-    if not m * k * n or (not PAIRED and min(m, k, n) >= WIDE):
-        return torch.nn.functional.leaky_relu_(a @ b if bias is None else bias.addmm(a, b), slope)
+    if not m * k * n or (not PAIRED and min(m, k, n) > (NARROW if slope == 1 else NARROW_FUSED)):
+        out = a @ b if bias is None else bias.addmm(a, b)
+        return out if slope == 1 else torch.nn.functional.leaky_relu_(out, slope)
     flat, row_step, depth_step = (a.T, 1, m) if a.stride() == (1, m) else (a.contiguous(), k, 1)
     blocks = -(-m // ROWS) * -(-n // COLUMNS)
     splits = max(1, min(SPLITS // blocks, k // (4 * DEPTH))) if bias is None and slope == 1 else 1
@@ -43,6 +44,16 @@ def gemm(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0) -
     start = torch.zeros(1, n) if bias is None else bias.contiguous()[None]
     _gemm(flat.view(-1), row_step, depth_step, b.contiguous(), start, float(slope), splits, new_panels(DEPTH), out)
     return out if splits == 1 else out.view(splits, m, n).sum(0)
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
+    """The output, and the two factors as they were multiplied."""
+    return gemm(x, weight.T, bias), x, weight
+
+
+def outer_sum(a: Tensor, b: Tensor) -> Tensor:
+    """`a`.T times `b`."""
+    return gemm(a.T, b)
 
 
 def new_panels(depth: int) -> Tensor:

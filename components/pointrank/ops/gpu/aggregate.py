@@ -9,7 +9,7 @@ from torch import Tensor
 
 from pointrank.ops import plain
 from pointrank.ops.gpu.launch import launch
-from pointrank.ops.gpu.tiles import dot_precision, launch_tiles, load_xyz, tile
+from pointrank.ops.gpu.tiles import alignment, dot_precision, launch_tiles, load_xyz, tile
 
 S1, S3, S5, S7, S9 = map(tl.constexpr, plain.SINE)
 
@@ -34,16 +34,27 @@ def kernel_point_sum(
         SLOTS=max(triton.next_power_of_2(k), 16),
         COLUMNS=columns,
         TRANSPOSED=transposed,
+        ALIGN=alignment(channels),
         PRECISION=dot_precision(given),
         num_warps=2,
     )
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["size", "channels"])
 def _gather_sum(
-    index, size, k, channels, given, out, weights, ROWS: tl.constexpr, COLUMNS: tl.constexpr, TRANSPOSED: tl.constexpr
+    index,
+    size,
+    k,
+    channels,
+    given,
+    out,
+    weights,
+    ROWS: tl.constexpr,
+    COLUMNS: tl.constexpr,
+    ALIGN: tl.constexpr,
+    TRANSPOSED: tl.constexpr,
 ):
-    query, column, inside = tile(size, channels, ROWS, COLUMNS)
+    query, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
     total = tl.zeros((ROWS, COLUMNS), tl.float32)
     if TRANSPOSED:
         total = tl.load(given + query * channels + column, inside, other=0).to(tl.float32)
@@ -58,7 +69,7 @@ def _gather_sum(
         tl.store(out + query * channels + column, total, inside)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["size", "channels"])
 def _pospool(
     index,
     size,
@@ -71,12 +82,14 @@ def _pospool(
     waves,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
+    ALIGN: tl.constexpr,
     TRANSPOSED: tl.constexpr,
 ):
-    query, column, inside = tile(size, channels, ROWS, COLUMNS)
-    found = tl.zeros((ROWS, 1), tl.float32)
+    query, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
+    found, used = tl.zeros((ROWS, 1), tl.float32), tl.zeros((ROWS, 1), tl.int32)
     for slot in range(k):
-        found += (tl.load(index + query * k + slot, query < size, other=-1) >= 0).to(tl.float32)
+        real = tl.load(index + query * k + slot, query < size, other=-1) >= 0
+        found, used = found + real.to(tl.float32), tl.where(real, slot + 1, used)
     share = 1 / tl.maximum(found, 1)
     x, y, z = load_xyz(queries, query, query < size)
     along_x = tl.load(waves + column, column < channels, other=0)
@@ -86,7 +99,7 @@ def _pospool(
     total = tl.zeros((ROWS, COLUMNS), tl.float32)
     if TRANSPOSED:
         total = tl.load(given + query * channels + column, inside, other=0).to(tl.float32) * share
-    for slot in range(k):
+    for slot in range(tl.max(used)):
         row = tl.load(index + query * k + slot, query < size, other=-1).to(tl.int64)
         near_x, near_y, near_z = load_xyz(source, row, row >= 0)
         t = phase + (near_x - x) * along_x + (near_y - y) * along_y + (near_z - z) * along_z
@@ -115,9 +128,11 @@ def _kernel_point_sum(
     SLOTS: tl.constexpr,
     COLUMNS: tl.constexpr,
     TRANSPOSED: tl.constexpr,
+    ALIGN: tl.constexpr,
     PRECISION: tl.constexpr,
 ):
     """For one query, a small matrix product: kernel points x neighbours, times neighbours x channels."""
+    channels = channels // ALIGN * ALIGN
     query, slot, point = tl.program_id(0).to(tl.int64), tl.arange(0, SLOTS), tl.arange(0, 16)
     column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :]
     row = tl.load(index + query * k + slot, slot < k, other=-1).to(tl.int64)

@@ -74,10 +74,16 @@ def _spread(cell):
 
 @triton.jit
 def box_gap(box, x, y, z):
-    """The squared distance from points to boxes, less a little, so that rounding never hides a point inside."""
-    x = tl.maximum(tl.maximum(tl.load(box) - x, x - tl.load(box + 3)), 0)
-    y = tl.maximum(tl.maximum(tl.load(box + 1) - y, y - tl.load(box + 4)), 0)
-    z = tl.maximum(tl.maximum(tl.load(box + 2) - z, z - tl.load(box + 5)), 0)
+    """The `squared_gap` from points to boxes."""
+    x = tl.maximum(tl.load(box) - x, x - tl.load(box + 3))
+    y = tl.maximum(tl.load(box + 1) - y, y - tl.load(box + 4))
+    return squared_gap(x, y, tl.maximum(tl.load(box + 2) - z, z - tl.load(box + 5)))
+
+
+@triton.jit
+def squared_gap(x, y, z):
+    """From the gap along each axis, which is negative inside. It is a little short, so that rounding hides no point."""
+    x, y, z = tl.maximum(x, 0), tl.maximum(y, 0), tl.maximum(z, 0)
     return (x * x + y * y + z * z) * 0.99999
 
 

@@ -3,6 +3,8 @@
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
 
+from typing import Any
+
 import torch
 import triton
 import triton.language as tl
@@ -10,58 +12,49 @@ from torch import Tensor
 
 from pointrank.ops.edges import Edges
 from pointrank.ops.gpu.launch import launch
+from pointrank.ops.gpu.tiles import alignment, launch_tiles, tile
 
-TILE = 2048
-"""The values that a program holds at once."""
+EDGES = 128
+"""Those that a program relates."""
 
 
 def relate(source: Tensor, centres: Tensor, index: Tensor, unit: float) -> Tensor:
     """The `relation` of edges with their padding in place."""
     relation = source.new_empty(index.numel(), 10)
-    grid = (triton.cdiv(len(relation), TILE // 16),)
-    launch(
-        _relate, grid, source, centres, index, relation, len(relation), index.shape[1], float(unit), EDGES=TILE // 16
-    )
+    grid = (triton.cdiv(len(relation), EDGES),)
+    launch(_relate, grid, source, centres, index, relation, len(relation), index.shape[1], float(unit), EDGES=EDGES)
     return relation
 
 
-def attend(values: Tensor, scores: Tensor, code: Tensor, weight: Tensor, edges: Edges) -> tuple[Tensor]:
-    """The pooled rows."""
+def attend(values: Tensor, scores: Tensor, code: Tensor, weight: Tensor, edges: Edges) -> tuple[Tensor, Tensor]:
+    """The pooled rows, and the logarithm of each softmax's sum."""
     out = code.new_empty(len(edges.start), len(weight))
-    grid, constants = _plan(out, edges)
-    launch(_attend, grid, values, scores, code, code @ weight.T, edges.rows, out, len(out), **constants)
-    return (out,)
+    normaliser, tables = torch.empty_like(out, dtype=torch.float32), (values, scores, code, code @ weight.T)
+    _launch(_attend, edges, out, *tables, normaliser)
+    return out, normaliser
 
 
 def attend_backward(
-    values: Tensor, scores: Tensor, code: Tensor, weight: Tensor, out: Tensor, gradient: Tensor, edges: Edges
+    values: Tensor,
+    scores: Tensor,
+    code: Tensor,
+    weight: Tensor,
+    out: Tensor,
+    normaliser: Tensor,
+    gradient: Tensor,
+    edges: Edges,
 ) -> tuple[Tensor, ...]:
     """The gradients of the first four."""
     to_code, to_held = torch.empty_like(code), code.new_empty(len(code), len(weight))
-    to_values, to_scores = (torch.zeros_like(table, dtype=torch.float32) for table in (values, scores))
-    grid, constants = _plan(out, edges)
-    results = to_values, to_scores, to_code, to_held
-    launch(
-        _attend_backward,
-        grid,
-        values,
-        scores,
-        code,
-        code @ weight.T,
-        edges.rows,
-        gradient,
-        *results,
-        len(out),
-        **constants,
-    )
-    return to_values.to(values.dtype), to_scores.to(scores.dtype), to_code.addmm(to_held, weight), to_held.T @ code
+    to_values, to_scores = summed = normaliser.new_zeros(2, *values.shape)
+    tables = values, scores, code, code @ weight.T
+    _launch(_attend_backward, edges, out, *tables, normaliser, gradient, to_values, to_scores, to_code, to_held)
+    return *summed.to(values.dtype), to_code.addmm_(to_held, weight), to_held.T @ code
 
 
-def _plan(out: Tensor, edges: Edges) -> tuple[tuple[int, int], dict[str, int]]:
-    slots, columns = triton.next_power_of_2(edges.width), min(64, triton.next_power_of_2(out.shape[1]))
-    centres = max(1, TILE // (slots * columns))
-    grid = triton.cdiv(len(out), centres), triton.cdiv(out.shape[1], columns)
-    return grid, {"WIDTH": out.shape[1], "K": edges.width, "CENTRES": centres, "SLOTS": slots, "COLUMNS": columns}
+def _launch(kernel: Any, edges: Edges, out: Tensor, *tensors: Tensor) -> None:
+    channels = out.shape[1]
+    launch_tiles(kernel, edges.rows.view(len(out), -1), channels, out, *tensors, HALF_ALIGN=alignment(channels // 2))
 
 
 @triton.jit(do_not_specialize=["edges"])
@@ -79,51 +72,53 @@ def _relate(source, centres, index, relation, edges, k, unit, EDGES: tl.constexp
 
 
 @triton.jit
-def _locate(rows, centres, width, K: tl.constexpr, CENTRES: tl.constexpr, SLOTS: tl.constexpr, COLUMNS: tl.constexpr):
-    """A tile of [centre, edge, column]: its indices, the neighbours' rows, and which places lie in the tensors."""
-    centre = tl.program_id(0).to(tl.int64) * CENTRES + tl.arange(0, CENTRES)[:, None, None]
-    slot = tl.arange(0, SLOTS)[None, :, None]
-    column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, None, :]
-    edge, listed = centre * K + slot, (centre < centres) & (slot < K)
-    row = tl.load(rows + edge, listed, other=-1).to(tl.int64)
-    return centre, edge, column, row, listed & (column < width)
-
-
-@triton.jit
-def _softmax(values, scores, code, held, edge, column, row, real, width):
-    """Each edge's share and its value; both are zero at padding."""
-    half = width // 2
+def _read(values, scores, code, held, edge, row, column, width, half, real):
+    """One edge of each centre: its scores and its values."""
     score = tl.load(held + edge * width + column, real, other=0.0).to(tl.float32)
-    score = tl.where(real, score + tl.load(scores + row * width + column, real, other=0.0).to(tl.float32), -1e30)
-    share = tl.where(real, tl.exp(score - tl.max(score, 1, keep_dims=True)), 0.0)
+    score += tl.load(scores + row * width + column, real, other=0.0).to(tl.float32)
     value = tl.load(code + edge * half + column, real & (column < half), other=0.0).to(tl.float32)
     value += tl.load(values + row * width + column, real & (column >= half), other=0.0).to(tl.float32)
-    return share / tl.maximum(tl.sum(share, 1, keep_dims=True), 1.0), value
+    return tl.where(real, score, -1e30), value
 
 
-@triton.jit(do_not_specialize=["centres"])
+@triton.jit(do_not_specialize=["size", "width"])
 def _attend(
-    values, scores, code, held, rows, out, centres, WIDTH: tl.constexpr,
-    K: tl.constexpr, CENTRES: tl.constexpr, SLOTS: tl.constexpr, COLUMNS: tl.constexpr,
+    rows, size, k, width, out, values, scores, code, held, normaliser,
+    ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr, HALF_ALIGN: tl.constexpr,
 ):  # fmt: skip
-    centre, edge, column, row, inside = _locate(rows, centres, WIDTH, K, CENTRES, SLOTS, COLUMNS)
-    share, value = _softmax(values, scores, code, held, edge, column, row, inside & (row >= 0), WIDTH)
-    pooled = tl.sum(share * value, 1, keep_dims=True)
-    tl.store(out + centre * WIDTH + column, pooled, (centre < centres) & (column < WIDTH))
+    """The softmax grows edge by edge, so no thread needs another's values."""
+    centre, column, width, inside = tile(size, width, ROWS, COLUMNS, ALIGN)
+    half = width // (2 * HALF_ALIGN) * HALF_ALIGN
+    peak = tl.full((ROWS, COLUMNS), -1e30, tl.float32)
+    total, pooled = tl.zeros((ROWS, COLUMNS), tl.float32), tl.zeros((ROWS, COLUMNS), tl.float32)
+    for slot in range(k):
+        edge = centre * k + slot
+        row = tl.load(rows + edge, centre < size, other=-1).to(tl.int64)
+        score, value = _read(values, scores, code, held, edge, row, column, width, half, inside & (row >= 0))
+        new_peak = tl.maximum(peak, score)
+        kept, share = tl.exp(peak - new_peak), tl.exp(score - new_peak)
+        peak, total, pooled = new_peak, total * kept + share, pooled * kept + share * value
+    tl.store(out + centre * width + column, pooled / total, inside)
+    tl.store(normaliser + centre * width + column, peak + tl.log(total), inside)
 
 
-@triton.jit(do_not_specialize=["centres"])
+@triton.jit(do_not_specialize=["size", "width"])
 def _attend_backward(
-    values, scores, code, held, rows, gradient, to_values, to_scores, to_code, to_held, centres, WIDTH: tl.constexpr,
-    K: tl.constexpr, CENTRES: tl.constexpr, SLOTS: tl.constexpr, COLUMNS: tl.constexpr,
+    rows, size, k, width, out, values, scores, code, held, normaliser, gradient, to_values, to_scores, to_code, to_held,
+    ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr, HALF_ALIGN: tl.constexpr,
 ):  # fmt: skip
-    centre, edge, column, row, inside = _locate(rows, centres, WIDTH, K, CENTRES, SLOTS, COLUMNS)
-    real, half = inside & (row >= 0), WIDTH // 2
-    share, value = _softmax(values, scores, code, held, edge, column, row, real, WIDTH)
-    passed = tl.load(gradient + centre * WIDTH + column, (centre < centres) & (column < WIDTH), other=0.0)
-    to_value = share * passed.to(tl.float32)
-    to_score = to_value * (value - tl.sum(share * value, 1, keep_dims=True))
-    tl.store(to_held + edge * WIDTH + column, to_score, inside)
-    tl.store(to_code + edge * half + column, to_value, inside & (column < half))
-    tl.atomic_add(to_scores + row * WIDTH + column, to_score, real, sem="relaxed")
-    tl.atomic_add(to_values + row * WIDTH + column, to_value, real & (column >= half), sem="relaxed")
+    centre, column, width, inside = tile(size, width, ROWS, COLUMNS, ALIGN)
+    half, own = width // (2 * HALF_ALIGN) * HALF_ALIGN, centre * width + column
+    passed = tl.load(gradient + own, inside, other=0.0).to(tl.float32)
+    pooled, level = tl.load(out + own, inside, other=0.0).to(tl.float32), tl.load(normaliser + own, inside, other=0.0)
+    for slot in range(k):
+        edge = centre * k + slot
+        row = tl.load(rows + edge, centre < size, other=-1).to(tl.int64)
+        real = inside & (row >= 0)
+        score, value = _read(values, scores, code, held, edge, row, column, width, half, real)
+        to_value = tl.where(real, tl.exp(score - level) * passed, 0.0)
+        to_score = to_value * (value - pooled)
+        tl.store(to_held + edge * width + column, to_score, inside)
+        tl.store(to_code + edge * half + column, to_value, inside & (column < half))
+        tl.atomic_add(to_scores + row * width + column, to_score, real, sem="relaxed")
+        tl.atomic_add(to_values + row * width + column, to_value, real & (column >= half), sem="relaxed")

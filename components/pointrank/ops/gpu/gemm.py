@@ -1,4 +1,4 @@
-"""A matrix product fused with the maximum over groups of rows, so that the product is never written."""
+"""Matrix products: torch's, on aligned rows, and one fused with a maximum, so that the product is never written."""
 
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
@@ -10,9 +10,36 @@ from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.gpu.launch import launch
-from pointrank.ops.gpu.tiles import dot_precision
+from pointrank.ops.gpu.tiles import ALIGN, dot_precision, launch_tiles, tile
 
 COLUMNS, DEPTH = 64, 32
+
+
+gemm = torch.mm
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
+    """The output, and the two factors as they were multiplied: at autocast's precision, and with aligned rows."""
+    kind = "cuda" if x.is_cuda else "cpu"
+    dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else x.dtype
+    x, weight = _aligned(x, dtype), _aligned(weight, dtype)
+    return x @ weight.T if bias is None else bias.to(dtype).addmm(x, weight.T), x, weight
+
+
+def outer_sum(a: Tensor, b: Tensor) -> Tensor:
+    """float32: `a`.T times `b`."""
+    if a.is_cpu or a.dtype == torch.float32 or not b.numel():  # only CUDA can widen inside the product
+        return a.T.float() @ b.float()
+    return torch.mm(a.T, b, out_dtype=torch.float32)
+
+
+def _aligned(table: Tensor, dtype: torch.dtype) -> Tensor:
+    """With zeros up to a multiple of ALIGN columns, which the tensor cores' fast products need."""
+    if not table.shape[1] % ALIGN:
+        return table.to(dtype)
+    out = table.new_empty(len(table), table.shape[1] + -table.shape[1] % ALIGN, dtype=dtype)
+    launch_tiles(_pad, table, out.shape[1], out, *table.stride())
+    return out
 
 
 def gemm_max(x: Tensor, weight: Tensor, groups: Clouds) -> tuple[Tensor, Tensor]:
@@ -37,7 +64,25 @@ def gemm_max_backward(
     """The gradients of `x` and of `weight`. An empty group writes to a spare row."""
     rows = (start[:, None].long() + place).where(place >= 0, len(x))
     spread = x.new_zeros(len(x) + 1, len(weight)).scatter_(0, rows, gradient)[:-1]
-    return spread @ weight, spread.T @ x
+    return spread @ weight, outer_sum(spread, x)
+
+
+@triton.jit(do_not_specialize=["size", "given", "row_step"])
+def _pad(
+    table,
+    size,
+    given,
+    channels,
+    out,
+    row_step,
+    column_step,
+    ROWS: tl.constexpr,
+    COLUMNS: tl.constexpr,
+    ALIGN: tl.constexpr,
+):
+    row, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
+    value = tl.load(table + row * row_step + column * column_step, inside & (column < given), other=0)
+    tl.store(out + row * channels + column, value, inside)
 
 
 @triton.jit

@@ -22,9 +22,11 @@ def scatter_max(gradient: Tensor, winners: Tensor, out: Tensor) -> None:
     launch_tiles(_scatter_max, winners, out.shape[1], gradient, out)
 
 
-@triton.jit
-def _gather_max(index, size, k, channels, features, out, winners, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
-    query, column, inside = tile(size, channels, ROWS, COLUMNS)
+@triton.jit(do_not_specialize=["size", "channels"])
+def _gather_max(
+    index, size, k, channels, features, out, winners, ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr
+):
+    query, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
     held, winner = tl.zeros((ROWS, COLUMNS), tl.float32), tl.full((ROWS, COLUMNS), -1, tl.int32)
     for slot in range(k):
         row = tl.load(index + query * k + slot, query < size, other=-1)
@@ -35,9 +37,11 @@ def _gather_max(index, size, k, channels, features, out, winners, ROWS: tl.const
     tl.store(winners + query * channels + column, winner, inside)
 
 
-@triton.jit
-def _scatter_max(winners, size, k, channels, gradient, out, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
-    query, column, inside = tile(size, channels, ROWS, COLUMNS)
+@triton.jit(do_not_specialize=["size", "channels"])
+def _scatter_max(
+    winners, size, k, channels, gradient, out, ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr
+):
+    query, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
     row = tl.load(winners + query * channels + column, inside, other=-1).to(tl.int64)
     value = tl.load(gradient + query * channels + column, inside, other=0).to(tl.float32)
     tl.atomic_add(out + row * channels + column, value, row >= 0, sem="relaxed")

@@ -1,46 +1,37 @@
-"""Batch norm with its leaky ReLU in Triton. Each direction sums blocks of rows, adds those up, and applies them."""
+"""Batch norm with its leaky ReLU in Triton. In each direction one kernel sums the rows, and one applies the sums."""
 
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
+
+from typing import Any
 
 import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
+from pointrank.ops import norm as constants
 from pointrank.ops.gpu.launch import launch
-from pointrank.ops.norm import EPSILON, FLAT, MOMENTUM, Statistics
+from pointrank.ops.gpu.tiles import alignment
+from pointrank.ops.norm import Statistics
 
+MOMENTUM, EPSILON, FLAT = map(tl.constexpr, (constants.MOMENTUM, constants.EPSILON, constants.FLAT))
 TILE = 2048
 """The values that a program holds at once."""
-STEPS = 4
-"""The tiles that a program adds up."""
+LOOPING = 2048
+"""The most programs that loop over a table: enough to fill a large GPU, and few for what each does once."""
+MEAN, INVERSE, SCALE, SHIFT, SHARE = map(tl.constexpr, range(5))
+"""The rows of the table that the forward pass leaves for the backward pass. SHARE is a row's in the mean."""
+
+kernel = triton.jit(do_not_specialize=["rows", "channels"])
 
 
 def forward(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
-    """The output, and for `backward` a table of the mean, inverse deviation, scale, shift and share of a row."""
-    y, table = torch.empty_like(x), x.new_empty(5, x.shape[1], dtype=torch.float32)
+    """The output, and the table for `backward`."""
+    y, table, sums = torch.empty_like(x), x.new_empty(5, x.shape[1], dtype=torch.float32), None
     if norm.training:
-        parts = table.new_empty(_grid(x, STEPS)[0], 3, x.shape[1])
-        launch(_measure, _grid(x, STEPS), x, mask, parts, *x.shape, STEPS=STEPS, **_tile(x))
-        sums = parts.sum(0)
-    else:
-        sums = table.new_zeros(3, x.shape[1])
-    tensors = norm.weight, norm.bias, norm.running_mean, norm.running_var
-    launch(
-        _settle,
-        (triton.cdiv(x.shape[1], 128),),
-        x,
-        sums,
-        *tensors,
-        table,
-        x.shape[1],
-        MOMENTUM,
-        EPSILON,
-        FLAT,
-        COLUMNS=128,
-    )
-    launch(_apply, _grid(x, 1), x, mask, table, y, *x.shape, float(slope), **_tile(x))
+        _over_rows(_measure, x, mask, sums := table.new_zeros(3, x.shape[1]), least=4)
+    _over_rows(_apply, x, mask, sums, *_tensors(norm), table, y, float(slope), least=1)
     return y, table
 
 
@@ -48,40 +39,55 @@ def backward(
     x: Tensor, mask: Tensor | None, table: Tensor, gradient: Tensor, slope: float
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The gradients of `x`, the weight and the bias."""
-    to_x, parts = torch.empty_like(x), table.new_empty(_grid(x, STEPS)[0], 2, x.shape[1])
-    launch(
-        _measure_backward,
-        _grid(x, STEPS),
-        x,
-        mask,
-        table,
-        gradient,
-        parts,
-        *x.shape,
-        float(slope),
-        STEPS=STEPS,
-        **_tile(x),
-    )
-    sums = parts.sum(0)
-    launch(_apply_backward, _grid(x, 1), x, mask, table, gradient, sums, to_x, *x.shape, float(slope), **_tile(x))
+    to_x, sums = torch.empty_like(x), table.new_zeros(2, x.shape[1])
+    _over_rows(_measure_backward, x, mask, table, gradient, float(slope), sums, least=4)
+    _over_rows(_apply_backward, x, mask, table, gradient, float(slope), sums, to_x)
     return to_x, sums[1], sums[0]
 
 
-def _tile(x: Tensor) -> dict[str, int]:
+class ScaleAndShift(torch.autograd.Function):
+    """From a batch's mean and variance [C] and its count of rows, in one kernel each way."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, mean: Tensor, variance: Tensor, _weight: Tensor, _bias: Tensor, count: Tensor, norm: Statistics
+    ) -> Any:
+        table, (scale, shift) = mean.new_empty(5, len(mean)), (torch.empty_like(norm.weight) for _ in range(2))
+        moments = mean.contiguous(), variance.contiguous(), count
+        launch(_fold, (triton.cdiv(len(mean), 128),), table, len(mean), *moments, *_tensors(norm), scale, shift)
+        ctx.save_for_backward(table)
+        return scale, shift
+
+    @staticmethod
+    def backward(ctx: Any, to_scale: Tensor, to_shift: Tensor) -> tuple[Tensor | None, ...]:
+        (table,), channels = ctx.saved_tensors, len(to_scale)
+        results, grid = table.new_empty(3, channels), (triton.cdiv(channels, 128),)
+        launch(_fold_backward, grid, table, channels, to_scale.contiguous(), to_shift.contiguous(), results)
+        return *results, to_shift, None, None
+
+
+def _tensors(norm: Statistics) -> tuple[Tensor, ...]:
+    return norm.weight, norm.bias, norm.running_mean, norm.running_var
+
+
+def _over_rows(function: Any, x: Tensor, *arguments: Any, least: int = 0) -> None:
+    """A program takes one tile; or with `least`, it loops over at least so many."""
     columns = min(64, max(8, triton.next_power_of_2(x.shape[1])))
-    return {"ROWS": TILE // columns, "COLUMNS": columns}
-
-
-def _grid(x: Tensor, steps: int) -> tuple[int, int]:
-    tile = _tile(x)
-    return triton.cdiv(len(x), tile["ROWS"] * steps), triton.cdiv(x.shape[1], tile["COLUMNS"])
+    down, across = triton.cdiv(len(x), TILE // columns), triton.cdiv(x.shape[1], columns)
+    grid = min(triton.cdiv(down, least), triton.cdiv(LOOPING, across)) if least else down, across
+    launch(function, grid, x, *x.shape, *arguments, ROWS=TILE // columns, COLUMNS=columns, ALIGN=alignment(x.shape[1]))
 
 
 @triton.jit
-def _locate(mask, block, rows, channels, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+def _columns(channels, COLUMNS: tl.constexpr, ALIGN: tl.constexpr):
+    """This program's columns [1, COLUMNS], and the channels, known as aligned."""
+    return tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :], channels // ALIGN * ALIGN
+
+
+@triton.jit
+def _locate(mask, block, rows, column, channels, ROWS: tl.constexpr):
     """A tile's offsets, which of them lie in the tensor, and which of those are real."""
-    row = block.to(tl.int64) * ROWS + tl.arange(0, ROWS)[:, None]
-    column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :]
+    row = tl.cast(block, tl.int64) * ROWS + tl.arange(0, ROWS)[:, None]
     inside = (row < rows) & (column < channels)
     real = inside
     if mask is not None:
@@ -90,107 +96,143 @@ def _locate(mask, block, rows, channels, ROWS: tl.constexpr, COLUMNS: tl.constex
 
 
 @triton.jit
-def _line(table, line, channels, COLUMNS: tl.constexpr):
-    """[1, COLUMNS]: this program's part of one line of a table."""
-    column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :]
+def _line(table, line, column, channels):
     return tl.load(table + line * channels + column, column < channels, other=0.0).to(tl.float32)
 
 
 @triton.jit
-def _store_sum(parts, line, values, channels, COLUMNS: tl.constexpr):
-    column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)
-    tl.store(parts + line * channels + column, tl.sum(values, 0), column < channels)
+def _add_sum(sums, line, column, channels, values):
+    tl.atomic_add(sums + line * channels + column, tl.sum(values, 0, keep_dims=True), column < channels, sem="relaxed")
 
 
-@triton.jit(do_not_specialize=["rows"])
-def _measure(x, mask, parts, rows, channels, STEPS: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
-    origin = _line(x, 0, channels, COLUMNS)  # sums about a typical value keep the variance exact
+@triton.jit
+def _settle(mean, variance, count, weight, bias, running_mean, running_var, table, column, channels, writes):
+    """The mean, scale and shift to normalise with. The program that `writes` keeps the statistics and the table.
+
+    The others may read a running statistic as it changes, but use it only where it does not.
+    """
+    measured = ~((variance <= FLAT) | (count < 2))  # a NaN must come through
+    old_mean, old_variance = _line(running_mean, 0, column, channels), _line(running_var, 0, column, channels)
+    mean = tl.where(measured, mean, old_mean)
+    inverse = 1 / tl.sqrt(tl.where(measured, variance, old_variance) + EPSILON)
+    scale, shift = _line(weight, 0, column, channels) * inverse, _line(bias, 0, column, channels)
+    if writes:
+        tl.debug_barrier()  # threads that hold the same column have all read it
+        inside, unbiased = column < channels, variance * count / tl.maximum(count - 1, 1.0)
+        tl.store(running_mean + column, old_mean + MOMENTUM * (mean - old_mean), inside & measured)
+        tl.store(running_var + column, old_variance + MOMENTUM * (unbiased - old_variance), inside & measured)
+        tl.store(table + MEAN * channels + column, mean, inside)
+        tl.store(table + INVERSE * channels + column, inverse, inside)
+        tl.store(table + SCALE * channels + column, scale, inside)
+        tl.store(table + SHIFT * channels + column, shift, inside)
+        tl.store(table + SHARE * channels + column, tl.where(measured, 1 / tl.maximum(count, 1.0), 0.0), inside)
+    return mean, scale, shift
+
+
+@kernel
+def _measure(x, rows, channels, mask, sums, ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr):
+    column, channels = _columns(channels, COLUMNS, ALIGN)
+    origin = _line(x, 0, column, channels)  # sums about a typical value keep the variance exact
     count = tl.zeros((ROWS, COLUMNS), tl.float32)
-    total = tl.zeros((ROWS, COLUMNS), tl.float32)
-    squares = tl.zeros((ROWS, COLUMNS), tl.float32)
-    for step in range(STEPS):
-        offsets, _, real = _locate(mask, tl.program_id(0) * STEPS + step, rows, channels, ROWS, COLUMNS)
+    total, squares = tl.zeros((ROWS, COLUMNS), tl.float32), tl.zeros((ROWS, COLUMNS), tl.float32)
+    for block in range(tl.program_id(0), tl.cdiv(rows, ROWS), tl.num_programs(0)):
+        offsets, _, real = _locate(mask, block, rows, column, channels, ROWS)
         value = tl.where(real, tl.load(x + offsets, real, other=0.0).to(tl.float32) - origin, 0.0)
-        count += real.to(tl.float32)
-        total += value
-        squares += value * value
-    _store_sum(parts, 3 * tl.program_id(0), count, channels, COLUMNS)
-    _store_sum(parts, 3 * tl.program_id(0) + 1, total, channels, COLUMNS)
-    _store_sum(parts, 3 * tl.program_id(0) + 2, squares, channels, COLUMNS)
+        count, total, squares = count + real.to(tl.float32), total + value, squares + value * value
+    _add_sum(sums, 0, column, channels, count)
+    _add_sum(sums, 1, column, channels, total)
+    _add_sum(sums, 2, column, channels, squares)
+
+
+@kernel
+def _apply(
+    x, rows, channels, mask, sums, weight, bias, running_mean, running_var, table, y, slope,
+    ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr,
+):  # fmt: skip
+    column, channels = _columns(channels, COLUMNS, ALIGN)
+    count = tl.zeros((1, COLUMNS), tl.float32)
+    mean, variance = count, count
+    if sums is not None:
+        count = tl.maximum(_line(sums, 0, column, channels), 1.0)
+        moment = _line(sums, 1, column, channels) / count
+        mean, variance = (
+            _line(x, 0, column, channels) + moment,
+            _line(sums, 2, column, channels) / count - moment * moment,
+        )
+    mean, scale, shift = _settle(
+        mean, variance, count, weight, bias, running_mean, running_var, table, column, channels, tl.program_id(0) == 0
+    )
+    for block in range(tl.program_id(0), tl.cdiv(rows, ROWS), tl.num_programs(0)):
+        offsets, inside, real = _locate(mask, block, rows, column, channels, ROWS)
+        value = (tl.load(x + offsets, real, other=0.0).to(tl.float32) - mean) * scale + shift
+        tl.store(y + offsets, tl.where(real, tl.where(value > 0, value, value * slope), 0.0), inside)
 
 
 @triton.jit
-def _settle(
-    x, sums, weight, bias, running_mean, running_var, table, channels, momentum, epsilon, flat, COLUMNS: tl.constexpr
-):
-    column = tl.program_id(0) * COLUMNS + tl.arange(0, COLUMNS)
-    inside = column < channels
-    count = tl.maximum(tl.load(sums + column, inside, other=0.0), 1.0)
-    moment = tl.load(sums + channels + column, inside, other=0.0) / count
-    spread = tl.load(sums + 2 * channels + column, inside, other=0.0) / count - moment * moment
-    measured = inside & ~(spread <= flat)  # a NaN must come through
-    unbiased = spread * count / tl.maximum(count - 1, 1.0)
-    old_mean = tl.load(running_mean + column, inside, other=0.0)
-    old_variance = tl.load(running_var + column, inside, other=1.0)
-    mean = tl.where(measured, tl.load(x + column, inside, other=0.0).to(tl.float32) + moment, old_mean)
-    inverse = 1 / tl.sqrt(tl.where(measured, spread, old_variance) + epsilon)
-    tl.store(running_mean + column, old_mean + momentum * (mean - old_mean), measured)
-    tl.store(running_var + column, old_variance + momentum * (unbiased - old_variance), measured)
-    tl.store(table + column, mean, inside)
-    tl.store(table + channels + column, inverse, inside)
-    tl.store(table + 2 * channels + column, tl.load(weight + column, inside, other=0.0) * inverse, inside)
-    tl.store(table + 3 * channels + column, tl.load(bias + column, inside, other=0.0), inside)
-    tl.store(table + 4 * channels + column, tl.where(measured, 1 / count, 0.0), inside)
+def _passed(x, table, gradient, slope, offsets, real, column, channels):
+    """A tile in standard units, and the gradient that its activation lets through."""
+    centred = tl.load(x + offsets, real, other=0.0).to(tl.float32) - _line(table, MEAN, column, channels)
+    value = centred * _line(table, SCALE, column, channels) + _line(table, SHIFT, column, channels)
+    passed = tl.load(gradient + offsets, real, other=0.0).to(tl.float32) * tl.where(value > 0, 1.0, slope)
+    return centred * _line(table, INVERSE, column, channels), passed
 
 
-@triton.jit
-def _normalise(x, table, offsets, real, channels, COLUMNS: tl.constexpr):
-    """A tile in standard units, and after the scale and shift."""
-    centred = tl.load(x + offsets, real, other=0.0).to(tl.float32) - _line(table, 0, channels, COLUMNS)
-    value = centred * _line(table, 2, channels, COLUMNS) + _line(table, 3, channels, COLUMNS)
-    return centred * _line(table, 1, channels, COLUMNS), value
-
-
-@triton.jit(do_not_specialize=["rows"])
-def _apply(x, mask, table, y, rows, channels, slope, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
-    offsets, inside, real = _locate(mask, tl.program_id(0), rows, channels, ROWS, COLUMNS)
-    _, value = _normalise(x, table, offsets, real, channels, COLUMNS)
-    tl.store(y + offsets, tl.where(real, tl.where(value > 0, value, value * slope), 0.0), inside)
-
-
-@triton.jit(do_not_specialize=["rows"])
+@kernel
 def _measure_backward(
     x,
+    rows,
+    channels,
     mask,
     table,
     gradient,
-    parts,
-    rows,
-    channels,
     slope,
-    STEPS: tl.constexpr,
+    sums,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
+    ALIGN: tl.constexpr,
 ):
-    total = tl.zeros((ROWS, COLUMNS), tl.float32)
-    weighted = tl.zeros((ROWS, COLUMNS), tl.float32)
-    for step in range(STEPS):
-        offsets, _, real = _locate(mask, tl.program_id(0) * STEPS + step, rows, channels, ROWS, COLUMNS)
-        standard, value = _normalise(x, table, offsets, real, channels, COLUMNS)
-        passed = tl.load(gradient + offsets, real, other=0.0).to(tl.float32) * tl.where(value > 0, 1.0, slope)
-        total += passed
-        weighted += passed * standard
-    _store_sum(parts, 2 * tl.program_id(0), total, channels, COLUMNS)
-    _store_sum(parts, 2 * tl.program_id(0) + 1, weighted, channels, COLUMNS)
+    column, channels = _columns(channels, COLUMNS, ALIGN)
+    total, weighted = tl.zeros((ROWS, COLUMNS), tl.float32), tl.zeros((ROWS, COLUMNS), tl.float32)
+    for block in range(tl.program_id(0), tl.cdiv(rows, ROWS), tl.num_programs(0)):
+        offsets, _, real = _locate(mask, block, rows, column, channels, ROWS)
+        standard, passed = _passed(x, table, gradient, slope, offsets, real, column, channels)
+        total, weighted = total + passed, weighted + passed * standard
+    _add_sum(sums, 0, column, channels, total)
+    _add_sum(sums, 1, column, channels, weighted)
 
 
-@triton.jit(do_not_specialize=["rows"])
+@kernel
 def _apply_backward(
-    x, mask, table, gradient, sums, to_x, rows, channels, slope, ROWS: tl.constexpr, COLUMNS: tl.constexpr
-):
-    offsets, inside, real = _locate(mask, tl.program_id(0), rows, channels, ROWS, COLUMNS)
-    standard, value = _normalise(x, table, offsets, real, channels, COLUMNS)
-    passed = tl.load(gradient + offsets, real, other=0.0).to(tl.float32) * tl.where(value > 0, 1.0, slope)
-    common = _line(sums, 0, channels, COLUMNS) + standard * _line(sums, 1, channels, COLUMNS)
-    result = (passed - common * _line(table, 4, channels, COLUMNS)) * _line(table, 2, channels, COLUMNS)
+    x, rows, channels, mask, table, gradient, slope, sums, to_x,
+    ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr,
+):  # fmt: skip
+    column, channels = _columns(channels, COLUMNS, ALIGN)
+    offsets, inside, real = _locate(mask, tl.program_id(0), rows, column, channels, ROWS)
+    standard, passed = _passed(x, table, gradient, slope, offsets, real, column, channels)
+    common = _line(sums, 0, column, channels) + standard * _line(sums, 1, column, channels)
+    result = (passed - common * _line(table, SHARE, column, channels)) * _line(table, SCALE, column, channels)
     tl.store(to_x + offsets, tl.where(real, result, 0.0), inside)
+
+
+@triton.jit(do_not_specialize=["channels"])
+def _fold(table, channels, means, variances, count, weight, bias, running_mean, running_var, scales, shifts):
+    column = tl.program_id(0) * 128 + tl.arange(0, 128)
+    count = tl.load(count) + tl.zeros((128,), tl.float32)
+    mean, variance = _line(means, 0, column, channels), _line(variances, 0, column, channels)
+    mean, scale, shift = _settle(
+        mean, variance, count, weight, bias, running_mean, running_var, table, column, channels, channels > 0
+    )
+    tl.store(scales + column, scale, column < channels)
+    tl.store(shifts + column, shift - mean * scale, column < channels)
+
+
+@triton.jit(do_not_specialize=["channels"])
+def _fold_backward(table, channels, to_scales, to_shifts, results):
+    """The gradients of the mean, the variance and the weight."""
+    column = tl.program_id(0) * 128 + tl.arange(0, 128)
+    to_shift, inverse = _line(to_shifts, 0, column, channels), _line(table, INVERSE, column, channels)
+    to_weight = (_line(to_scales, 0, column, channels) - to_shift * _line(table, MEAN, column, channels)) * inverse
+    scale = tl.where(_line(table, SHARE, column, channels) > 0, _line(table, SCALE, column, channels), 0.0)
+    tl.store(results + column, -to_shift * scale, column < channels)
+    tl.store(results + channels + column, -0.5 * to_weight * scale * inverse, column < channels)
+    tl.store(results + 2 * channels + column, to_weight, column < channels)

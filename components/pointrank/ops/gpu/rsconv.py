@@ -33,11 +33,23 @@ def _factors(rows, gates, values, edge, exists, column, channels):
     return row, real, gate, tl.load(values + row * channels + column, real, other=0).to(tl.float32)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["size", "channels"])
 def _gate(
-    rows, size, k, channels, gates, values, signs, peaks, winners, sums, ROWS: tl.constexpr, COLUMNS: tl.constexpr
+    rows,
+    size,
+    k,
+    channels,
+    gates,
+    values,
+    signs,
+    peaks,
+    winners,
+    sums,
+    ROWS: tl.constexpr,
+    COLUMNS: tl.constexpr,
+    ALIGN: tl.constexpr,
 ):
-    centre, column, inside = tile(size, channels, ROWS, COLUMNS)
+    centre, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
     sign = tl.load(signs + column, column < channels, other=1)
     peak, winner = tl.zeros((ROWS, COLUMNS), tl.float32), tl.full((ROWS, COLUMNS), -1, tl.int32)
     total, squares = tl.zeros((ROWS, COLUMNS), tl.float32), tl.zeros((ROWS, COLUMNS), tl.float32)
@@ -55,7 +67,7 @@ def _gate(
     tl.store(sums + channels, tl.sum(squares, 0, keep_dims=True), column < channels)
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["size", "channels"])
 def _gate_backward(
     rows,
     size,
@@ -70,8 +82,9 @@ def _gate_backward(
     of_values,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
+    ALIGN: tl.constexpr,
 ):
-    centre, column, inside = tile(size, channels, ROWS, COLUMNS)
+    centre, column, channels, inside = tile(size, channels, ROWS, COLUMNS, ALIGN)
     winner = tl.load(winners + centre * channels + column, inside, other=-1)
     of_peak = tl.load(of_peaks + centre * channels + column, inside, other=0)
     of_total = tl.load(of_sums + column, column < channels, other=0)

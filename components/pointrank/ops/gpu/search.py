@@ -9,39 +9,40 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.gpu.curve import RUN, box_gap, build_curve, curve_key, key_distance, rank_key
+from pointrank.ops.gpu.curve import RUN, box_gap, build_curve, curve_key, key_distance, rank_key, squared_gap
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import load_xyz
 
 SMALL = 4096
 """The widest cloud that is scanned whole for up to four neighbours. A ball stops early, and scans four times that."""
-ROWS = 16
-"""Queries that are searched for together."""
-FAR = tl.constexpr(3e38)
-"""The gap to a box that is not to be visited."""
+BALL_ROWS = 16
+"""Queries that scan for their balls together."""
+DONE = tl.constexpr(0x7FFFFFFF)
+"""The key of a box that is not to be visited."""
 EMPTY = tl.constexpr(0x7F000000 << 32)
 """Keys from here on stand for no point. Read as a distance, it is larger than any other."""
-USED = tl.constexpr(0x7FFFFFFF << 32)
+NO_ROW = tl.constexpr(0x7F000000)
+"""The same among the keys of a ball, which are rows."""
 
 
 def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
     found = torch.full((len(queries.xyz), k), -1, dtype=torch.int32, device=queries.xyz.device)
     batch, block = len(source.count), max(triton.next_power_of_2(source.width), 256)
     shared = found, k, batch, source.start, source.count, queries.start, queries.count
-    grid, limit = (len(found) // ROWS + batch,), float(radius or 0) ** 2
+    limit = float(radius or 0) ** 2
     if radius is None and source.width * max(k, 4) <= 4 * SMALL:
         rows = max(2048 // block, 1)
         launch(_scan_nearest, (len(found) // rows + batch,), *shared, source.xyz, queries.xyz, ROWS=rows, BLOCK=block)
     elif radius is not None and source.width <= 4 * SMALL:
-        launch(_scan_ball, grid, *shared, source.xyz, queries.xyz, limit, ROWS=ROWS, BLOCK=128)
+        grid = (len(found) // BALL_ROWS + batch,)
+        launch(_scan_ball, grid, *shared, source.xyz, queries.xyz, limit, ROWS=BALL_ROWS, BLOCK=128)
     else:
         groups = queries.derived(build_curve)
         launch(
             _walk_runs,
-            grid,
+            (len(found) // RUN + batch,),
             *(*shared, *source.derived(build_curve), *source.derived(_boxes), groups.rows, groups.xyz, limit),
             BALL=radius is not None,
-            ROWS=ROWS,
             RUN=RUN,
             SLOTS=triton.next_power_of_2(k),
             num_warps=1,
@@ -81,11 +82,11 @@ def _own_queries(batch, starts, counts, ROWS: tl.constexpr):
 
 
 @triton.jit
-def _write_ranked(found, k, query, active, keys):
+def _write_ranked(found, k, query, active, keys, empty, AXIS: tl.constexpr):
     for rank in range(k):
-        least = tl.min(keys, 1)
-        tl.store(found + query.to(tl.int64) * k + rank, least.to(tl.int32), active & (least < EMPTY))
-        keys = tl.where(keys == least[:, None], USED, keys)
+        least = tl.min(keys, AXIS)
+        tl.store(found + query.to(tl.int64) * k + rank, least.to(tl.int32), active & (least < empty))
+        keys = tl.where(keys == tl.expand_dims(least, AXIS), empty, keys)
 
 
 @triton.jit(do_not_specialize=["k", "batch"])
@@ -99,7 +100,7 @@ def _scan_nearest(
     row, real = tl.load(starts + cloud) + tl.arange(0, BLOCK), tl.arange(0, BLOCK) < tl.load(counts + cloud)
     x, y, z = load_xyz(query_xyz, query, active)
     keys = rank_key(_distances(xyz, row, real, x, y, z), row[None, :])
-    _write_ranked(found, k, query, active, tl.where(real[None, :], keys, USED))
+    _write_ranked(found, k, query, active, tl.where(real[None, :], keys, EMPTY), EMPTY, 1)
 
 
 @triton.jit(do_not_specialize=["batch"])
@@ -133,17 +134,27 @@ def _bisect(keys, low, high, key, RUN: tl.constexpr):
 
 
 @triton.jit
-def _gaps(boxes, run, real, x, y, z):
-    """Squared, queries x boxes."""
-    return tl.where(real[None, :], box_gap(boxes + 6 * run[None, :], x[:, None], y[:, None], z[:, None]), FAR)
+def _survey(boxes, run, real, corners, RUN: tl.constexpr):
+    """For RUN boxes: keys that order them from the middle of the queries' box, and their squared gaps to that box."""
+    low_x, low_y, low_z, top_x, top_y, top_z = corners
+    box, half_x, half_y, half_z = boxes + 6 * run, (top_x - low_x) / 2, (top_y - low_y) / 2, (top_z - low_z) / 2
+    x = tl.maximum(tl.load(box) - top_x, low_x - tl.load(box + 3))
+    y = tl.maximum(tl.load(box + 1) - top_y, low_y - tl.load(box + 4))
+    z = tl.maximum(tl.load(box + 2) - top_z, low_z - tl.load(box + 5))
+    keys = squared_gap(x + half_x, y + half_y, z + half_z).to(tl.int32, bitcast=True) & -RUN | tl.arange(0, RUN)
+    return tl.where(real, keys, DONE), squared_gap(x, y, z)
 
 
 @triton.jit
-def _nearest_box(gaps, reach, RUN: tl.constexpr):
-    """The first of the nearest boxes that some query reaches, or RUN; and the gaps without it."""
-    gap, box = tl.min(tl.where(gaps <= reach[:, None], gaps, FAR), 0), tl.arange(0, RUN)
-    nearest = tl.min(tl.where((gap == tl.min(gap, 0)) & (gap < FAR), box, RUN), 0)
-    return nearest, tl.where(box[None, :] == nearest, FAR, gaps)
+def _next_box(keys, gaps, reach, RUN: tl.constexpr):
+    """Which of a survey's boxes is next, or -1 if no query can reach any; and the keys without it."""
+    key = tl.min(tl.where(gaps <= tl.max(reach, 0), keys, DONE), 0)
+    return tl.where(key == DONE, -1, key & (RUN - 1)), tl.where(keys == key, DONE, keys)
+
+
+@triton.jit
+def _any(flags):
+    return tl.max(flags.to(tl.int32), 0) > 0
 
 
 @triton.jit
@@ -152,63 +163,66 @@ def _outward(centre, step, size):
     return (centre + size + tl.where(step % 2 == 0, step // 2, -((step + 1) // 2))) % size
 
 
-@triton.jit
-def _keep_least(kept, keys):
-    """Let the keys that beat a query's worst kept key replace it, one a query at a time."""
-    least, worst = tl.min(keys, 1), tl.max(kept, 1)
-    while tl.max((least < worst).to(tl.int32), 0) > 0:
-        kept = tl.where(kept == worst[:, None], tl.minimum(least, worst)[:, None], kept)
-        keys = tl.where(keys == least[:, None], USED, keys)
-        least, worst = tl.min(keys, 1), tl.max(kept, 1)
-    return kept, worst
-
-
 @triton.jit(do_not_specialize=["batch"])
 def _walk_runs(
     found, k, batch, starts, counts, query_starts, query_counts,
     curve_keys, rows, xyz, lowest, highest, short_boxes, long_boxes, query_rows, query_xyz, limit,
-    BALL: tl.constexpr, ROWS: tl.constexpr, RUN: tl.constexpr, SLOTS: tl.constexpr,
+    BALL: tl.constexpr, RUN: tl.constexpr, SLOTS: tl.constexpr,
 ):  # fmt: skip
     """Queries that are neighbours on their own curve keep the k least keys: distances, or for a ball, rows.
 
     Long runs are taken RUN at a time, outward from the queries' own. Among those, and within each, nearest go first.
+    Each query has a thread, and points are read one by one, so that ranking needs no other thread's values.
     """
-    cloud, leader, left = _own_queries(batch, query_starts, query_counts, ROWS)
+    cloud, leader, left = _own_queries(batch, query_starts, query_counts, RUN)
     start = tl.load(starts + cloud)
     end = start + tl.load(counts + cloud)
     if (left <= 0) | (end == start):
         return
-    member, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
-    x, y, z = load_xyz(query_xyz, member, active)
+    member, active = leader + tl.arange(0, RUN), tl.arange(0, RUN) < left
+    x, y, z = load_xyz(query_xyz, tl.where(active, member, leader), member >= 0)
+    corners = tl.min(x, 0), tl.min(y, 0), tl.min(z, 0), tl.max(x, 0), tl.max(y, 0), tl.max(z, 0)
     lead = query_xyz + 3 * leader
     lead_key = curve_key(cloud, tl.load(lead), tl.load(lead + 1), tl.load(lead + 2), lowest, highest)
     first_long = start // (RUN * RUN)
     longs = (end - 1) // (RUN * RUN) + 1 - first_long
     home = _bisect(curve_keys, start, end, lead_key, RUN) // (RUN * RUN) - first_long
 
-    step, slot = tl.arange(0, RUN), tl.arange(0, SLOTS)[None, :] + tl.zeros((ROWS, 1), tl.int64)
-    kept = tl.where(slot < k, slot + EMPTY, -1)
-    reach = tl.where(active, limit if BALL else 1e35, -1.0)
+    empty: tl.constexpr = NO_ROW if BALL else EMPTY
+    step, slot = tl.arange(0, RUN), tl.arange(0, SLOTS)[:, None] + tl.zeros((1, RUN), tl.int32 if BALL else tl.int64)
+    kept = tl.where(slot < k, slot + empty, -1)
+    worst, reach = tl.max(kept, 0), tl.where(active, limit if BALL else 1e35, -1.0)
     for block in range(0, longs, RUN):
         long_runs = first_long + _outward(home, tl.minimum(block + step, longs - 1), longs)
-        long_step, long_gaps = _nearest_box(_gaps(long_boxes, long_runs, block + step < longs, x, y, z), reach, RUN)
-        while long_step < RUN:
-            first_run = (first_long + _outward(home, block + long_step, longs)) * RUN
-            runs = first_run + step
+        long_keys, long_gaps = _survey(long_boxes, long_runs, block + step < longs, corners, RUN)
+        long_step, long_keys = _next_box(long_keys, long_gaps, reach, RUN)
+        while long_step >= 0:
+            long_run = first_long + _outward(home, block + long_step, longs)
+            runs = long_run * RUN + step
             own = (runs >= start // RUN) & (runs * RUN < end)
-            short_step, gaps = _nearest_box(_gaps(short_boxes, runs, own, x, y, z), reach, RUN)
-            while short_step < RUN:
-                point = (first_run + short_step) * RUN + step
-                inside = (point >= start) & (point < end)
-                row, distance = tl.load(rows + point, inside, other=0), _distances(xyz, point, inside, x, y, z)
-                real = active[:, None] & inside[None, :]
-                if BALL:
-                    keys = tl.where(real & (distance < limit), row[None, :], USED)
-                else:
-                    keys = tl.where(real, rank_key(distance, row[None, :]), USED)
-                kept, worst = _keep_least(kept, keys)
-                if not BALL:
-                    reach = tl.minimum(reach, key_distance(worst))
-                short_step, gaps = _nearest_box(gaps, reach, RUN)
-            long_step, long_gaps = _nearest_box(long_gaps, reach, RUN)
-    _write_ranked(found, k, tl.load(query_rows + member, active, other=0), active, tl.where(slot < k, kept, USED))
+            own &= _any(box_gap(long_boxes + 6 * long_run, x, y, z) <= reach)
+            run_keys, gaps = _survey(short_boxes, runs, own, corners, RUN)
+            short_step, run_keys = _next_box(run_keys, gaps, reach, RUN)
+            while short_step >= 0:
+                run = long_run * RUN + short_step
+                if _any(box_gap(short_boxes + 6 * run, x, y, z) <= reach):
+                    for point in range(tl.maximum(run * RUN, start), tl.minimum(run * RUN + RUN, end)):
+                        dx, dy, dz = (
+                            x - tl.load(xyz + 3 * point),
+                            y - tl.load(xyz + 3 * point + 1),
+                            z - tl.load(xyz + 3 * point + 2),
+                        )
+                        distance, row = dx * dx + dy * dy + dz * dz, tl.load(rows + point).to(tl.int32)
+                        if BALL:  # noqa: SIM108
+                            key = tl.where(distance < limit, row, DONE)
+                        else:
+                            key = rank_key(distance, row)
+                        if _any(key < worst):
+                            kept = tl.where(kept == worst[None, :], tl.minimum(key, worst)[None, :], kept)
+                            worst = tl.max(kept, 0)
+                    if not BALL:
+                        reach = tl.minimum(reach, key_distance(worst))
+                short_step, run_keys = _next_box(run_keys, gaps, reach, RUN)
+            long_step, long_keys = _next_box(long_keys, long_gaps, reach, RUN)
+    query = tl.load(query_rows + member, active, other=0)
+    _write_ranked(found, k, query, active, tl.where(slot < k, kept, empty), empty, 0)

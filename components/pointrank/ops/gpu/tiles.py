@@ -14,6 +14,13 @@ from pointrank.ops.gpu.launch import launch
 
 TILE = 1024
 """Elements in a tile: eight for each thread of four warps."""
+ALIGN = 8
+"""Rows of a multiple of so many channels are read and multiplied in whole vectors."""
+
+
+def alignment(channels: int) -> int:
+    """A kernel's ALIGN. By itself Triton notes only multiples of 16, and compiles again for other widths."""
+    return 1 if channels % ALIGN else ALIGN
 
 
 def dot_precision(x: Tensor) -> str:
@@ -30,15 +37,27 @@ def launch_tiles(kernel: Any, index: Tensor, channels: int, *arguments: Any, **c
     """Run `kernel(index, queries, k, channels, *arguments)` on every tile of the queries x channels table."""
     rows, columns = tile_shape(channels)
     grid = triton.cdiv(len(index), rows), triton.cdiv(channels, columns)
-    launch(kernel, grid, index, *index.shape, channels, *arguments, ROWS=rows, COLUMNS=columns, **constants)
+    launch(
+        kernel,
+        grid,
+        index,
+        *index.shape,
+        channels,
+        *arguments,
+        ROWS=rows,
+        COLUMNS=columns,
+        ALIGN=alignment(channels),
+        **constants,
+    )
 
 
 @triton.jit
-def tile(size, channels, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
-    """This program's queries [ROWS, 1] and channels [1, COLUMNS], and which of their pairs exist."""
+def tile(size, channels, ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr):
+    """This program's queries [ROWS, 1] and columns [1, COLUMNS]; the channels, known as aligned; and what exists."""
+    channels = channels // ALIGN * ALIGN
     query = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)[:, None]
     column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)[None, :]
-    return query, column, (query < size) & (column < channels)
+    return query, column, channels, (query < size) & (column < channels)
 
 
 @triton.jit
