@@ -6,6 +6,7 @@ MAX_CONFIG_BYTES = 1_048_576
 MAX_CONFIG_DEPTH = 16
 MAX_CONFIG_VALUES = 200_000  # once YAML aliases are expanded
 MAX_TABLE_BYTES = 268_435_456
+MAX_TABLE_COLUMNS = 16_384
 MAX_LINE_CHARACTERS = 65_536  # in a text cloud
 MAX_LABEL_CODES = 1024  # different ones in one file
 MAX_COORDINATE = 1e12  # metres; a larger one counts as infinite

@@ -1,23 +1,29 @@
-"""Read the YAML files and delimited tables that users write."""
+"""The YAML files and delimited tables that users write, and the tables that are written for them."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, ScalarNode
+from ruamel.yaml.resolver import VersionedResolver
 
 from pointrank.errors import InputError
-from pointrank.limits import MAX_CONFIG_BYTES, MAX_CONFIG_DEPTH, MAX_CONFIG_VALUES, MAX_TABLE_BYTES
+from pointrank.limits import MAX_CONFIG_BYTES, MAX_CONFIG_DEPTH, MAX_CONFIG_VALUES, MAX_TABLE_BYTES, MAX_TABLE_COLUMNS
 
 TITLE_ROWS = 50
-YAML_ADVICE = {  # by the words of PyYAML's message
+TOO_DEEP = f"the limit is {MAX_CONFIG_DEPTH} levels of nesting"
+YAML_ADVICE = {  # by the words of the parser's message
     "'\\t'": "Indent with spaces, not tabs.",
-    "scanning an alias": "Put single quotes around a path that starts with *.",
+    "alias": "Put single quotes around a path that starts with *.",
     "escape": "Put single quotes around a path that has backslashes.",
     "mapping values": "Check the indentation, and that each colon here and above has a plain space after it.",
 }
@@ -32,77 +38,44 @@ def _read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
 
 
-class _Loader(yaml.SafeLoader):
-    """Safe YAML within limits, without repeated keys, and with the numbers and booleans of YAML 1.2.
+class _Resolver(VersionedResolver):
+    """Leaves `2024-05-01` and `5080_54435` as the names that they are."""
 
-    So `010` is ten, `1e-3` is a number, and `no`, `on`, `2024-05-01` and `5080_54435` stay as they are written.
-    """
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
-
-    def __init__(self, stream: str | bytes) -> None:
-        super().__init__(stream)
-        self.depth = 0
-        self.extents: dict[yaml.Node, tuple[int, int]] = {}  # values and levels, with aliases expanded
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        mark = self.peek_event().start_mark
-        if self.check_event(yaml.AliasEvent):
-            node = super().compose_node(parent, index)
-            if node not in self.extents:
-                raise yaml.MarkedYAMLError(problem="this alias contains itself", problem_mark=mark)
-            return node
-        too_deep = yaml.MarkedYAMLError(problem=f"the limit is {MAX_CONFIG_DEPTH} levels of nesting", problem_mark=mark)
-        if self.depth > MAX_CONFIG_DEPTH:
-            raise too_deep
-        self.depth += 1
-        node = super().compose_node(parent, index)
-        self.depth -= 1
-        children = [self.extents[child] for child in _children(node)]
-        values, levels = 1 + sum(size for size, _ in children), max((level + 1 for _, level in children), default=0)
-        if levels > MAX_CONFIG_DEPTH:
-            raise too_deep
-        if max(values, len(self.extents)) > MAX_CONFIG_VALUES:
-            raise yaml.MarkedYAMLError(problem=f"the limit is {MAX_CONFIG_VALUES:,} values", problem_mark=mark)
-        self.extents[node] = values, levels
-        return node
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        is_name = kind is ScalarNode and re.search(r"[_=]|\d-\d", value)
+        return self.DEFAULT_SCALAR_TAG if is_name else super().resolve(kind, value, implicit)
 
 
-def _children(node: Any) -> Iterator[yaml.Node]:
-    if isinstance(node, yaml.SequenceNode):
-        yield from node.value
-    elif isinstance(node, yaml.MappingNode):
-        seen = set()
-        for key, value in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
-                seen.add(key.value)
-            yield from (key, value)
-
-
-for _tag, _pattern in {
-    "null": r"~|null|Null|NULL|",
-    "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?[0-9]+",
-    "float": r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?",
-    "merge": r"<<",
-}.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
-_Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
+def _check_limits(root: Any) -> None:
+    """Aliases are followed, since a few lines of them can stand for billions of values."""
+    pending, values = [(root, 0)], 1
+    while pending:
+        node, depth = pending.pop()
+        children = [] if isinstance(node, ScalarNode) else node.value
+        children = [part for pair in children for part in pair] if isinstance(node, MappingNode) else children
+        if (values := values + len(children)) > MAX_CONFIG_VALUES or depth > MAX_CONFIG_DEPTH:
+            problem = TOO_DEEP if depth > MAX_CONFIG_DEPTH else f"the limit is {MAX_CONFIG_VALUES:,} values"
+            raise MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        pending += [(child, depth + 1) for child in children]
 
 
 def parse_yaml(text: str | bytes, where: str) -> Any:
-    """Plain data from YAML or JSON. `where` names the file or option in messages."""
+    """Plain data from YAML 1.2 or JSON. `where` names the file or option in messages."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Resolver, yaml.max_depth = _Resolver, MAX_CONFIG_DEPTH + 1
     try:
-        return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
+        if (root := yaml.compose(text)) is None:
+            return None
+        _check_limits(root)
+        return yaml.constructor.construct_document(root)
+    except MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        advice = next((text for sign, text in YAML_ADVICE.items() if sign in f"{error.context} {error.problem}"), "")
-        raise InputError(f"{where}{line} is not valid: {error.problem}. {advice}".rstrip()) from None
-    except yaml.YAMLError:
+        problem = TOO_DEEP if isinstance(error, MaxDepthExceededError) else error.problem.partition(" with value")[0]
+        advice = next((text for sign, text in YAML_ADVICE.items() if sign in f"{error.context} {problem}"), "")
+        raise InputError(f"{where}{line} is not valid: {problem}. {advice}".rstrip()) from None
+    except YAMLError:
         raise InputError(f"{where} is not readable text. Save it as UTF-8.") from None
-    except (ValueError, LookupError, AttributeError, TypeError) as error:  # a value that does not fit its !!tag
+    except (ValueError, LookupError, AttributeError, TypeError, AssertionError) as error:  # a wrong !!tag or %YAML
         raise InputError(f"{where} has a value that cannot be read: {error}.") from None
 
 
@@ -117,7 +90,7 @@ def column_key(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     path: Path
     line: int
     cells: dict[str, str]
@@ -143,22 +116,24 @@ class Row:
         return InputError(f"{self.path}, line {self.line}: {problem}.")
 
 
-def read_table(path: Path, required_columns: Sequence[str]) -> list[Row]:
+def read_table(path: Path, required_columns: Sequence[str]) -> list[TableRow]:
     """The rows under the first line that names every required column. Titles and blank rows are passed over."""
     try:
-        text = _read_bytes(path, MAX_TABLE_BYTES).decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(_read_bytes(path, MAX_TABLE_BYTES)), "utf-8-sig").read()
         separator, header_line, columns = _find_header(path, text, required_columns)
         records = [(line, cells) for line, cells in _records(text, separator) if line > header_line and any(cells)]
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
-    except csv.Error as error:
-        raise InputError(f"{path} is not a readable table: {error}.") from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path} is not a readable table: {str(error).strip()}.") from None
     clear_decimal = re.compile(r"[+-]?(0,\d+|\d{4,},\d+|\d+,(\d{1,2}|\d{4,}))\s*%?")
     decimal_commas = any(clear_decimal.fullmatch(cell) for _, cells in records for cell in cells if "," in cell)
     rows = []
     for line, cells in records:
-        named = {column: cell for column, cell in zip(columns, cells + [""] * len(columns), strict=False) if column}
-        rows.append(Row(path, line, named, decimal_commas))
+        named = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+        rows.append(TableRow(path, line, named, decimal_commas))
         if any(cells[len(columns) :]):
             raise rows[-1].error(
                 f"there are more cells than the {len(columns)} columns. Quote cells with '{separator}'"
@@ -166,28 +141,39 @@ def read_table(path: Path, required_columns: Sequence[str]) -> list[Row]:
     return rows
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+def _records(text: str, separator: str, rows: int | None = None) -> list[tuple[int, list[str]]]:
+    """Each row's last line and its cells, filled up to the width of the widest."""
+    import pandas as pd
+
+    lines = text.split("\n", rows or -1)[:rows]
+    width = 1 + max(line.count(separator) for line in lines)
+    if width > MAX_TABLE_COLUMNS or width * len(lines) > 16 * len(text) + 2**20:
+        raise ValueError(
+            f"a row has {width:,} cells, far more than the others or than the limit of {MAX_TABLE_COLUMNS:,}"
+        )
+    layout = {"sep": separator, "names": range(width), "nrows": rows, "skip_blank_lines": False}
+    table = pd.read_csv(io.StringIO(text), dtype=object, na_filter=False, skipinitialspace=True, **layout).to_numpy()
+    ends = accumulate(1 + "".join(cells).count("\n") for cells in table)
+    return [(line, [cell.strip() for cell in cells]) for line, cells in zip(ends, table, strict=True)]
 
 
 def _find_header(path: Path, text: str, required_columns: Sequence[str]) -> tuple[str, int, list[str]]:
     required = [column_key(column) for column in required_columns]
-    candidates = [
-        (separator, line, [column_key(cell) for cell in cells])
-        for separator in ",;\t|"
-        for line, cells in islice(_records(text[:65536], separator), TITLE_ROWS)
-    ]
+    candidates = []
+    for separator in ",;\t|":
+        with suppress(ValueError):  # with the wrong separator, a quote may seem to stay open
+            records = _records(text, separator, TITLE_ROWS)
+            candidates += [(separator, line, [column_key(cell) for cell in cells]) for line, cells in records]
     separator, line, columns = max(
         candidates,
-        key=lambda found: (len(set(required) & set(found[2])), -found[1], len(found[2])),
+        key=lambda found: (len(set(required) & set(found[2])), -found[1], sum(map(bool, found[2]))),
         default=("", 0, []),
     )
     if missing := [column for column in required if column not in columns]:
         raise InputError(f"{path} has no column {', '.join(missing)}. Its header row must name {', '.join(required)}.")
     if repeated := [column for column in columns if column and columns.count(column) > 1]:
         raise InputError(f"{path} has two columns named {repeated[0]}. Rename or remove one.")
-    return separator, line, columns
+    return separator, line, columns[: max(number for number, name in enumerate(columns, 1) if name)]
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -94,6 +94,11 @@ class Block(NamedTuple):
     def notes(self) -> list[str]:
         return self.findings["notes"]
 
+    @property
+    def has_old_point_format(self) -> bool:
+        """Whether it is LAS of point format 0 to 5, where some codes have other meanings."""
+        return self.findings["point_format"] in range(6)
+
     def columns(self) -> dict[str, Column]:
         """`start` is each cell's first point. `before` and `hashed` are `counts` and `hashes` of the earlier cells."""
         shapes: dict[str, tuple[str, tuple[int, ...]]] = {

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from pointrank.data.cache.cloud import Cloud
-from pointrank.data.labels.maps import PlainLabels, name_key
+from pointrank.data.labels.maps import ASPRS, LabelMap, PlainLabels, name_key
 from pointrank.files import fingerprint
 
 SPLITS = ("train", "val", "test")
@@ -22,6 +22,7 @@ class Dataset:
     name: str
     splits: dict[str, list[Cloud]]
     sensor: str | None = None
+    label_map: LabelMap = ASPRS
 
     @property
     def clouds(self) -> list[Cloud]:

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -61,6 +61,7 @@ def load_corpus(
     purpose: Literal["train", "evaluate", "prepare"] = "train",
     classes: Sequence[str] | None = None,
     default_labels: PlainLabels = "asprs",
+    leave_out: Collection[str] = (),
 ) -> Corpus:
     """Read `data` through the cache.
 
@@ -68,10 +69,13 @@ def load_corpus(
     of a plain file or folder. To prepare is to train, except that there need be no training data, and that data
     without any label comes back as the split UNLABELLED.
     `classes` and `default_labels` are a checkpoint's: labels are matched to its classes by name.
+    `leave_out` names files that are not part of the data, unless they are all of it.
     """
     spec = _describe(os.fspath(data), labels, ReadSettings.given(units, columns))
     for dataset in spec.datasets:
         dataset.label_maps = dataset.label_maps or (parse_labels(default_labels, "The checkpoint's label map"),)
+        if leave_out and any(source.path not in leave_out for source in dataset.sources):
+            dataset.change_sources(lambda source: None if source.path in leave_out else source)
     chosen = folds.apply_fold(spec, fold)
     spatial_fold = chosen if isinstance(chosen, SpatialFold) else None
     settled = settle_classes(spec, classes)
@@ -171,7 +175,7 @@ def _read(spec: CorpusSpec, classes: Classes) -> list[Dataset]:
 
     def cloud(number: int, source: Source) -> Cloud:
         entry, block = next(blocks)
-        codes, count = table(number, block.findings["point_format"] in range(6)), len(classes.names)
+        codes, count = table(number, block.has_old_point_format), len(classes.names)
         return Cloud(source.name, source.path, block, entry, codes, count, source.category, source.subsets, source)
 
     return [
@@ -179,6 +183,7 @@ def _read(spec: CorpusSpec, classes: Classes) -> list[Dataset]:
             dataset.name,
             {split: [cloud(number, source) for source in sources] for split, sources in dataset.splits.items()},
             dataset.sensor,
+            classes.maps[number],
         )
         for number, dataset in enumerate(spec.datasets)
     ]

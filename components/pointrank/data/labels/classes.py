@@ -47,8 +47,10 @@ def settle_classes(spec: CorpusSpec, wanted: Sequence[str] | None) -> Classes:
 def labels_for_plain_files(spec: CorpusSpec, classes: Classes) -> PlainLabels:
     """The map for files that name none: that of the user's own data, or else that of the written codes."""
     own = [found for one, found in zip(spec.datasets, classes.maps, strict=True) if not one.published]
+    if ASPRS in own:
+        return ASPRS.plain()
     if fitting := [found for found in own if _written_codes(classes.names, [found]) == classes.codes]:
-        return (ASPRS if ASPRS in fitting else fitting[0]).plain()
+        return fitting[0].plain()
     return labels_of_codes(classes.names, classes.codes)
 
 

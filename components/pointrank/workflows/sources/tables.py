@@ -10,7 +10,7 @@ from pointrank.console import say
 from pointrank.errors import InputError
 from pointrank.files import fingerprint
 from pointrank.limits import MAX_NAME_CHARACTERS
-from pointrank.textfiles import Row, read_table
+from pointrank.textfiles import TableRow, read_table
 from pointrank.workflows.sources.imported import imported_run, run_from_history
 
 FINAL_TABLES = ("runs.csv", "robustness.csv")
@@ -123,7 +123,7 @@ class _Names:
         self._first: dict[tuple[str, str], str] = {}
         self._known: dict[tuple[str, str], str] = {}
 
-    def of(self, row: Row, column: str) -> str:
+    def of(self, row: TableRow, column: str) -> str:
         text = row.cells.get(column, "")
         if (column, text) not in self._known:
             if not text and column != "fold":
@@ -137,14 +137,14 @@ class _Names:
         return self._known[column, text]
 
 
-def _rows(path: Path, required: Sequence[str]) -> list[Row]:
+def _rows(path: Path, required: Sequence[str]) -> list[TableRow]:
     if not (rows := read_table(path, required)):
         raise InputError(f"{path} has no rows under its header.")
     return rows
 
 
-def _unique(rows: list[Row], names: _Names, columns: Sequence[str]) -> dict[Key, Row]:
-    unique: dict[Key, Row] = {}
+def _unique(rows: list[TableRow], names: _Names, columns: Sequence[str]) -> dict[Key, TableRow]:
+    unique: dict[Key, TableRow] = {}
     for row in rows:
         key = tuple(names.of(row, column) for column in columns)
         if (first := unique.setdefault(key, row)).cells != row.cells:
@@ -152,7 +152,7 @@ def _unique(rows: list[Row], names: _Names, columns: Sequence[str]) -> dict[Key,
     return unique
 
 
-def _percent(row: Row, column: str, most: float = 100) -> float | None:
+def _percent(row: TableRow, column: str, most: float = 100) -> float | None:
     """A cell of a column of percentages, with or without its sign."""
     if (value := row.number(column)) is None:
         return None
@@ -162,13 +162,13 @@ def _percent(row: Row, column: str, most: float = 100) -> float | None:
     return value
 
 
-def _fractions(rows: list[Row], column: str, names: _Names, scale: str = "") -> list[float | None]:
+def _fractions(rows: list[TableRow], column: str, names: _Names, scale: str = "") -> list[float | None]:
     """A column of scores as fractions. Each benchmark's are percentages, unless none of them is above 1.
 
     The column `scale` settles that for one whose percentages may well be below 1, as a rare class's IoU.
     """
     scale = scale or column
-    highest: dict[str, dict[str, tuple[float, Row]]] = defaultdict(dict)
+    highest: dict[str, dict[str, tuple[float, TableRow]]] = defaultdict(dict)
     for row in rows:
         if (value := _percent(row, scale)) and not row[scale].endswith("%"):
             models, model = highest[names.of(row, "benchmark")], names.of(row, "model")

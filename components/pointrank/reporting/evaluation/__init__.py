@@ -1,0 +1,1 @@
+"""What `evaluate` writes: scores by class and by tile, and a page with an error map."""
