@@ -1,6 +1,8 @@
 """A trained network with its metadata: what a checkpoint holds, and what predicts."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Self
 
@@ -13,21 +15,31 @@ from torch import nn
 from pointrank.data import Cloud, Points
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, OutOfMemoryError
-from pointrank.inference.clouds import classify
-from pointrank.inference.metadata import Metadata
+from pointrank.inference.metadata import METADATA_FILE, WEIGHTS_FILE, Metadata
+from pointrank.inference.predictor import GROUP_POINTS, Prediction, Predictor, Region, gathered
 from pointrank.limits import MAX_COORDINATE
-from pointrank.models import build_model, restrict_to_parts
-from pointrank.models.runtime import forward, pick_device
-from pointrank.sampling import Sample, collate
+from pointrank.models import build_model
+from pointrank.models.runtime import pick_device
+from pointrank.sampling.blocks import Contents, cut_into_blocks
+from pointrank.sampling.features import FEATURES, input_width
+from pointrank.sampling.samplers import SAMPLERS, sampler_for
+from pointrank.sampling.threads import ahead
 
-WEIGHTS_FILE = "weights.safetensors"
+REGION_POINTS = {"cpu": 3_000_000, "cuda": 4_000_000}
 NO_LABEL = -1
+
+Pieces = Iterator[tuple[Cloud, Points, Prediction]]
 
 
 class Classifier:
     def __init__(self, metadata: Metadata, network: nn.Module, device: torch.device | str) -> None:
         self.metadata, self.device = metadata, torch.device(device)
-        self.network = network.to(self.device).eval()
+        self.network, self.sampler = network.to(self.device).eval(), sampler_for(metadata.sample)
+        self.predictor = Predictor(metadata, self.network, self.device)
+        self.margin = self.sampler.margin(self.sampler.density)
+        """Metres of context that a region should have around its core."""
+        self.region_points = REGION_POINTS[self.device.type]
+        """A good size for a region's core."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -50,6 +62,7 @@ class Classifier:
                 f"{folder} holds the weights of a network of your own, {metadata.model!r}. A checkpoint cannot have"
                 " code imported, so if you trust that module, name its factory with --model."
             )
+        _require_known_sampling(metadata, folder / METADATA_FILE)
         chosen = pick_device(device)
         network = build_model(model or metadata.model, metadata.spec)
         try:
@@ -80,27 +93,51 @@ class Classifier:
         labels = np.full(len(points), NO_LABEL, np.int64)
         probabilities = np.zeros((len(points), len(self.classes)), np.float32)
         if (np.abs(points.xyz) <= MAX_COORDINATE).all(axis=1).any():
-            for piece, found in classify(self, Cloud.from_points(points, category=kind)):
-                labels[piece.index], probabilities[piece.index] = (
-                    np.take(self.metadata.codes, found.argmax(axis=1)),
-                    found,
-                )
+            for _, piece, found in self.classify_clouds([Cloud.from_points(points, category=kind)], True):
+                labels[piece.index] = np.take(self.metadata.codes, found.classes)
+                probabilities[piece.index] = found.probabilities
         return labels, probabilities
 
-    @torch.no_grad()
-    def run(self, samples: Sequence[Sample]) -> list[np.ndarray]:
-        """Each sample's class probabilities, from one pass through the network."""
+    def classify(
+        self, regions: Iterable[Region], probabilities: bool = False, height: bool = False
+    ) -> Iterator[Prediction]:
+        """One for each region, in order. A thread takes the next regions meanwhile, and small ones share batches."""
         try:
-            batch = collate(samples, self.metadata.sample).to(self.device)
-            logits = restrict_to_parts(forward(self.network, batch), batch.category, self.metadata.spec)
+            with closing(ahead(list, gathered(regions, GROUP_POINTS[self.device.type]))) as runs:
+                for run in runs:
+                    yield from self.predictor.predict(run, probabilities)
         except torch.OutOfMemoryError:
             raise OutOfMemoryError(f"{self.device} has too little free memory to predict. Use --device cpu.") from None
-        # With the few classes of a scene, softmax is several times faster along the middle axis.
-        padded = logits.transpose(1, 2).softmax(dim=1).transpose(1, 2).cpu().numpy()
-        found = [rows[: len(sample.rows)] for rows, sample in zip(padded, samples, strict=True)]
-        if not all(np.isfinite(rows).all() for rows in found):
-            raise InputError("The network's output is not finite, so its weights are unusable. Use another checkpoint.")
-        return found
+
+    def classify_clouds(self, clouds: Sequence[Cloud], probabilities: bool = False) -> Pieces:
+        """Every point of a dataset's clouds once, piece by piece, as `predict` would classify their folder."""
+        blocks = cut_into_blocks(clouds, self.sampler, self.region_points)
+        read = (block.read(self.metadata.sample.features) for block in blocks)
+        return self.classify_blocks(filter(None, read), probabilities)
+
+    def classify_blocks(self, blocks: Iterable[Contents], probabilities: bool = False) -> Pieces:
+        waiting: deque[list[tuple[Cloud, Points]]] = deque()
+
+        def regions() -> Iterator[Region]:
+            for contents in blocks:
+                waiting.append(contents.parts)
+                yield contents.region
+
+        for prediction in self.classify(regions(), probabilities):
+            start = 0
+            for cloud, points in waiting.popleft():
+                rows, start = slice(start, start + len(points)), start + len(points)
+                yield cloud, points, Prediction._make(None if values is None else values[rows] for values in prediction)
+
+
+def _require_known_sampling(metadata: Metadata, path: Path) -> None:
+    sample = metadata.sample
+    if sample.sampler not in SAMPLERS:
+        raise InputError(f"{path} names the sampler {sample.sampler}, which this release lacks. Upgrade pointrank.")
+    if unknown := set(sample.inputs) - set(FEATURES):
+        raise InputError(f"{path} names the feature {min(unknown)}, which this release lacks. Upgrade pointrank.")
+    if input_width(sample) != metadata.spec.features:
+        raise InputError(f"{path} is damaged: the features are not the network's inputs. Copy the checkpoint again.")
 
 
 def _as_points(xyz: ArrayLike, features: dict[str, ArrayLike]) -> Points:

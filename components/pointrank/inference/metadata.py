@@ -11,11 +11,11 @@ from pointrank.errors import InputError, require_format
 from pointrank.limits import MAX_CLASSES, MAX_POINTS_PER_SAMPLE
 from pointrank.models.registry import NETWORKS
 from pointrank.models.spec import ModelSpec
-from pointrank.sampling.inputs import input_width
-from pointrank.sampling.spec import SampleSpec
+from pointrank.sampling.spec import StoredSampleSpec
 
-FORMAT = 1
+FORMAT = 2
 METADATA_FILE = "pointrank.json"
+WEIGHTS_FILE = "weights.safetensors"
 MAX_METADATA_BYTES = 2**25
 
 
@@ -26,22 +26,26 @@ class Metadata(BaseModel):
     model: str
     """A built-in model's name, or a user's `module:factory`, which is never imported on the metadata's word alone."""
     spec: ModelSpec
-    sample: SampleSpec
+    sample: StoredSampleSpec
     classes: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_CLASSES)]
     codes: tuple[Annotated[int, Field(ge=0, lt=2**31)], ...]
     """The code that is written for each class."""
     categories: dict[str, tuple[int, ...]] = {}
     """For shapes, the classes of each category."""
     trained_on: tuple[str, ...] = ()
-    """The fingerprints of the training clouds."""
+    """What `data.trained_on` recognises the training points by."""
+    labels: str | dict[str, list[int | str]] | None = None
+    """The label map that it was trained with."""
+    densities: tuple[float, ...] = ()
+    """Points per square metre in each training dataset."""
+    shares: tuple[tuple[float, ...], ...] = ()
+    """Each training dataset's share of each class."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         sample, spec = self.sample, self.spec
         if not len(self.classes) == len(self.codes) == spec.classes:
             raise ValueError("the classes, their codes and the network's outputs differ in number")
-        if not set(sample.features) <= set(ATTRIBUTE_WIDTHS) or input_width(sample) != spec.features:
-            raise ValueError("the features are not the network's inputs")
         if tuple(self.categories.values()) != spec.parts:
             raise ValueError("the categories are not the network's")
         if min(sample.radius, spec.spacing) <= 0:
@@ -52,7 +56,7 @@ class Metadata(BaseModel):
 
     @property
     def is_own_network(self) -> bool:
-        return self.model not in NETWORKS
+        return ":" in self.model
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -63,7 +67,7 @@ class Metadata(BaseModel):
             )
         if path.stat().st_size > MAX_METADATA_BYTES:
             raise InputError(
-                f"{path} is larger than the limit of {MAX_METADATA_BYTES // 2**20} MB, so it is not metadata."
+                f"{path} is larger than the limit of {MAX_METADATA_BYTES // 2**20} MB, so it is damaged."
             )
         try:
             stored = json.loads(path.read_bytes())
@@ -78,7 +82,8 @@ class Metadata(BaseModel):
             raise InputError(f"{path} is damaged: {cause}. Copy the checkpoint again.") from None
 
     def write(self, folder: Path) -> None:
-        (folder / METADATA_FILE).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        text = self.model_copy(update={"format": FORMAT}).model_dump_json(indent=1)
+        (folder / METADATA_FILE).write_text(text + "\n", encoding="utf-8")
 
     def category(self, name: str | None) -> int:
         """The index of a shape's category. Scenes have none, and a model of one category needs no name."""

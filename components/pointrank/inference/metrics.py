@@ -12,8 +12,9 @@ from pointrank.data import Cloud, Corpus
 class Metrics:
     """Collects the predictions on one split. Scenes pool one confusion matrix per dataset; shapes are scored singly."""
 
-    def __init__(self, corpus: Corpus, split: str) -> None:
-        self._corpus, self._split = corpus, split
+    def __init__(self, corpus: Corpus, split: str, published: bool = False) -> None:
+        """The `published` mean of a scene also has the classes that are only predicted."""
+        self._corpus, self._split, self._published = corpus, split, published
         self._parts = list(corpus.categories.values())
         # Both are keyed by (dataset, subset), where subset None stands for the whole dataset.
         self._pooled: dict[tuple[str, str | None], np.ndarray] = defaultdict(self._empty)
@@ -22,7 +23,10 @@ class Metrics:
 
     def add(self, dataset: str, cloud: Cloud, truth: np.ndarray, predicted: np.ndarray) -> None:
         """Count some points of `cloud`, skipping the unlabelled. For shapes, one call is one whole shape."""
-        counts = confusion_matrix(truth, predicted, len(self._corpus.classes))
+        self.add_counts(dataset, cloud, confusion_matrix(truth, predicted, len(self._corpus.classes)))
+
+    def add_counts(self, dataset: str, cloud: Cloud, counts: np.ndarray) -> None:
+        """The same, from a confusion matrix."""
         if not counts.any():
             return
         groups = [(dataset, subset) for subset in (None, *cloud.subsets)]
@@ -43,17 +47,25 @@ class Metrics:
             return {}
         scores: dict[str, float] = {}
         datasets: dict[str, float] = {}
-        classes = defaultdict(list)
+        classes, accuracies = defaultdict(list), defaultdict(list)
         for (dataset, subset), counts in sorted(self._pooled.items(), key=str):
-            score = fmean(self._shapes[dataset, subset]) if self._parts else mean_iou(counts)
+            pooled = not self._parts
+            score = mean_iou(counts, published=self._published) if pooled else fmean(self._shapes[dataset, subset])
             if subset is not None:
                 scores[f"{dataset}/subset/{subset}/miou"] = score
                 continue
             datasets[dataset] = scores[f"{dataset}/miou"] = score
-            for name, iou in zip(self._corpus.classes, class_iou(counts).tolist(), strict=True):
-                if not np.isnan(iou):
+            hits, truth, predicted = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+            for name, value in ("oa", hits.sum() / truth.sum()), ("macc", (hits[truth > 0] / truth[truth > 0]).mean()):
+                scores[f"{dataset}/{name}"] = float(value)
+                accuracies[name].append(float(value))
+            for label, (name, iou) in enumerate(zip(self._corpus.classes, class_iou(counts).tolist(), strict=True)):
+                if pooled and predicted[label] and not truth[label]:
+                    scores[f"{dataset}/false/{name}"] = int(predicted[label])
+                if truth[label] or (predicted[label] and (self._published or not pooled)):
                     scores[f"{dataset}/iou/{name}"] = iou
                     classes[name].append(iou)
+        scores |= {name: fmean(values) for name, values in accuracies.items()}
         by_class = {name: fmean(values) for name, values in classes.items()}
         if self._parts:
             names = list(self._corpus.categories)

@@ -10,14 +10,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from pointrank.console import progress
-from pointrank.data import Cloud, Corpus
+from pointrank.data import Cloud, Corpus, Points
 from pointrank.inference.classifier import Classifier
-from pointrank.inference.corruptions import ADDED, STRENGTHS, Scene
+from pointrank.inference.corruptions import ADDED, STRENGTHS, ProbedSample
 from pointrank.inference.metrics import Metrics
-from pointrank.inference.voting import batches, cut
-from pointrank.sampling import SampleSpec, make_sample, read_around
+from pointrank.ops.ragged import take
+from pointrank.sampling.loader import Loader
+from pointrank.sampling.store import Crops, PointStore, Region
 
 PROBED_POINTS = 2**18
 """What the samples of all datasets hold together, if each dataset still gets `FEWEST_SAMPLES`."""
@@ -27,7 +29,7 @@ FEWEST_SAMPLES = 8
 class _Trial(NamedTuple):
     dataset: str
     cloud: Cloud
-    scene: Scene
+    sample: ProbedSample
 
 
 def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -> dict[str, float]:
@@ -36,7 +38,7 @@ def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -
     Agreement is the share of the surviving points that keep the label they had in the clean sample.
     """
     split = "test" if corpus.split("test") else "val"
-    trials = list(_trials(classifier.metadata.sample, corpus, split))
+    trials = list(_trials(classifier, corpus, split))
     settings = [
         (corrupt, strength)
         for corrupt, strengths in STRENGTHS.items()
@@ -45,17 +47,17 @@ def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -
     ]
 
     def miou(found: Sequence[np.ndarray]) -> float:
-        tally = Metrics(corpus, split)
+        metrics = Metrics(corpus, split, classifier.metadata.sample.published)
         for trial, labels in zip(trials, found, strict=True):
-            tally.add(trial.dataset, trial.cloud, np.where(labels < 0, -1, trial.scene.points.labels), labels)
-        return tally.scores().get(f"{split}/miou", math.nan)
+            metrics.add(trial.dataset, trial.cloud, np.where(labels < 0, -1, trial.sample.points.labels), labels)
+        return metrics.scores().get(f"{split}/miou", math.nan)
 
-    clean = _labels(classifier, trials, [trial.scene for trial in trials])
+    clean = _labels(classifier, trials, [trial.sample for trial in trials])
     scores = {"probe/clean/miou": miou(clean)}
     with progress("Probing", len(settings)) as advance:
         for corrupt, strength in settings:
-            scenes = [corrupt(trial.scene, strength, np.random.default_rng(seed)) for seed, trial in enumerate(trials)]
-            found = _labels(classifier, trials, scenes)
+            samples = [corrupt(trial.sample, strength, np.random.default_rng(seed)) for seed, trial in enumerate(trials)]
+            found = _labels(classifier, trials, samples)
             after, before = np.concatenate(found), np.concatenate(clean)
             key = f"probe/{corrupt.__name__}/{strength:g}"
             scores |= {f"{key}/miou": miou(found), f"{key}/agreement": float((after == before)[after >= 0].mean())}
@@ -63,40 +65,38 @@ def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -
     return {key: value for key, value in scores.items() if not math.isnan(value)}
 
 
-def _trials(spec: SampleSpec, corpus: Corpus, split: str) -> Iterator[_Trial]:
+def _trials(classifier: Classifier, corpus: Corpus, split: str) -> Iterator[_Trial]:
     """The same samples for every model with this sampler."""
-    datasets, rng = corpus.split(split), np.random.default_rng(0)
-    count = max(FEWEST_SAMPLES, PROBED_POINTS // (spec.points * len(datasets)))
-    for dataset, clouds in datasets.items():
-        if spec.region == "whole":
-            chosen = np.sort(rng.permutation(len(clouds))[:count])
-        else:
-            labelled = np.array([cloud.class_counts.sum() for cloud in clouds])
-            chosen = rng.choice(len(clouds), count, p=labelled / labelled.sum())
-        for cloud in (clouds[number] for number in chosen):
-            centre, (lower, upper) = cloud.pick(rng), (cloud.lower, cloud.upper)
-            points = read_around(spec, cloud, centre)
-            rows = make_sample(replace(spec, fill="mask"), points, centre, rng, bounds=(lower, upper)).rows
-            if not len(rows):
-                continue
-            points, spacing = points.take(rows), spec.spacing
-            if spec.region == "whole":
-                centre, spacing = (lower + upper) / 2, spacing * (upper - lower).max() / 2
-            points = replace(points, xyz=points.xyz - centre, index=np.arange(len(rows)))
-            yield _Trial(dataset, cloud, Scene(points, (lower - centre, upper - centre), spacing))
+    datasets, sampler = corpus.split(split), classifier.sampler
+    count = max(FEWEST_SAMPLES, PROBED_POINTS // (sampler.spec.points * len(datasets) * max(len(corpus.categories), 1)))
+    for samples, sources in Loader(datasets, sampler, 1, classifier.device).fixed_samples(count):
+        store, ends = samples.store, samples.counts.cumsum(0).tolist()[:-1]
+        columns = {"xyz": take(store.xyz, samples.rows), "labels": samples.labels, "centred": samples.xyz}
+        parts = {name: np.split(values.cpu().numpy(), ends) for name, values in (columns | samples.attributes).items()}
+        for number, region in enumerate(samples.region.tolist()):
+            own, (dataset, block) = {name: values[number] for name, values in parts.items()}, sources[region]
+            # A shape is scaled by its bounds, and so is what the probes add to it.
+            bounds, unit = block.survey.bounds, sampler.unit(block.survey.bounds)
+            centre = own["xyz"][0] - own["centred"][0] * unit
+            attributes = {name: own[name] for name in store.regions[region].attributes}
+            points = Points(own["xyz"] - centre, own["labels"], np.arange(len(own["xyz"])), attributes)
+            sample = ProbedSample(points, (bounds[0] - centre, bounds[1] - centre), sampler.spacing * unit)
+            yield _Trial(list(datasets)[dataset], block.clouds[0], sample)
 
 
-def _labels(classifier: Classifier, trials: Sequence[_Trial], scenes: Sequence[Scene]) -> list[np.ndarray]:
-    """For each trial, the class of each row of its clean sample; -1 for the rows that the scene has lost."""
-    spec = classifier.metadata.sample
-    found = [np.full(len(trial.scene.points), -1) for trial in trials]
-    for batch in batches(range(len(trials)), lambda number: len(scenes[number].points), classifier):
-        samples = []
-        for number in batch:
-            # A shape is scaled by its bounds. Those stay the clean ones, or they would undo a change of scale.
-            bounds = (trials[number].scene if spec.region == "whole" else scenes[number]).bounds
-            samples.append(cut(spec, scenes[number].points, np.zeros(3), bounds, trials[number].cloud.category))
-        for number, sample, probabilities in zip(batch, samples, classifier.run(samples), strict=True):
-            index = np.where(sample.rows < 0, ADDED, scenes[number].points.index[sample.rows])
-            found[number][index[index != ADDED]] = probabilities.argmax(axis=1)[index != ADDED]
+def _labels(classifier: Classifier, trials: Sequence[_Trial], samples: Sequence[ProbedSample]) -> list[np.ndarray]:
+    """For each trial, the class of each row of its clean sample; -1 for the rows that the changed one has lost."""
+    regions = []
+    for trial, sample in zip(trials, samples, strict=True):
+        # A shape keeps its clean bounds, or they would undo a change of scale.
+        bounds, points = np.array((trial.sample if classifier.metadata.categories else sample).bounds), sample.points
+        regions.append(Region(points.xyz, len(points), points.attributes, bounds[0], bounds, trial.cloud.category))
+    store = PointStore.upload(regions, classifier.device)
+    everything = store.core_rows()
+    crops = Crops(everything[: len(regions)], torch.zeros_like(store.bounds[:, 0]), everything, store.counts)
+    places, probabilities = classifier.predictor.run(classifier.sampler.centred(store, crops))
+    classes = np.split(everything.index_copy(0, places, probabilities.argmax(0)).cpu().numpy(), store.first.tolist()[1:])
+    found = [np.full(len(trial.sample.points), -1) for trial in trials]
+    for labels, sample, predicted in zip(found, samples, classes, strict=True):
+        labels[sample.points.index[sample.points.index != ADDED]] = predicted[sample.points.index != ADDED]
     return found

@@ -1,52 +1,57 @@
 """Scores over every original labelled point of a split."""
 
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pointrank.console import progress
-from pointrank.data import Cloud, Corpus
+from pointrank.data import Cloud, Corpus, Points
 from pointrank.files import atomic
 from pointrank.inference.classifier import Classifier
-from pointrank.inference.clouds import classify
 from pointrank.inference.metrics import Metrics
-from pointrank.inference.neighbours import surroundings
+from pointrank.inference.predictor import Prediction, Region
+from pointrank.sampling.blocks import Contents, cut_into_blocks
 
 PICTURE_POINTS = 100_000
+PICTURED_AREA_POINTS = 200_000
 
-Picture = tuple[np.ndarray, np.ndarray, np.ndarray]
+Observer = Callable[[str, Cloud, Points, Prediction], None]
 
 
 class Scored(NamedTuple):
     metrics: Metrics
-    picture: Picture
-    """Coordinates, truth and prediction of a part of one cloud."""
+    picture: dict[str, Any]
+    """The coordinates, truth and prediction of a part of one cloud, which is the same for every model; and its names."""
 
     def save(self, evidence: Path) -> None:
         """Write what the pictures of a run are drawn from."""
-        xyz, truth, predicted = self.picture
         with atomic(evidence) as scratch, scratch.open("wb") as file:
-            np.savez(file, confusion=self.metrics.confusion(), xyz=xyz, truth=truth, predicted=predicted)
+            np.savez(file, confusion=self.metrics.confusion(), **self.picture)
 
 
-def score(classifier: Classifier, corpus: Corpus, split: str) -> Scored:
-    """Classify the split's clouds as `predict` would classify a folder of each dataset, and count the result."""
-    tally, datasets = Metrics(corpus, split), corpus.split(split)
-    everything = [cloud for clouds in datasets.values() for cloud in clouds]
-    shown = max(everything, key=_interest, default=None)
-    picture: Picture = np.empty((0, 3)), np.empty(0, np.int16), np.empty(0, np.int16)
-    with progress(f"Scoring {split}", sum(cloud.size for cloud in everything)) as advance:
+def score(classifier: Classifier, corpus: Corpus, split: str, *observers: Observer) -> Scored:
+    """Count the split's predictions. Each of `observers` is called with the dataset's name and each piece."""
+    metrics, datasets = Metrics(corpus, split, classifier.metadata.sample.published), corpus.split(split)
+    everything = [(dataset, cloud) for dataset, clouds in datasets.items() for cloud in clouds]
+    shown_dataset, shown = max(everything, key=lambda pair: _interest(pair[1]))
+    pictured, parts = _pictured_rows(shown), []
+    with progress(f"Scoring {split}", sum(cloud.size for _, cloud in everything)) as advance:
         for dataset, clouds in datasets.items():
-            for cloud, around in zip(clouds, surroundings(classifier.metadata.sample, clouds), strict=True):
-                for points, probabilities in classify(classifier, cloud, around):
-                    predicted = probabilities.argmax(axis=1).astype(np.int16)
-                    tally.add(dataset, cloud, points.labels, predicted)
-                    if cloud is shown and _labelled(points.labels) > _labelled(picture[1]) * 1.1:
-                        picture = points.xyz, points.labels, predicted
-                    advance(len(points))
-    rows = np.random.default_rng(0).permutation(len(picture[0]))[:PICTURE_POINTS]
-    return Scored(tally, (picture[0][rows], picture[1][rows], picture[2][rows]))
+            for cloud, points, prediction in classifier.classify_clouds(clouds, probabilities=bool(observers)):
+                metrics.add(dataset, cloud, points.labels, prediction.classes)
+                for observe in observers:
+                    observe(dataset, cloud, points, prediction)
+                if cloud is shown:
+                    rows = np.flatnonzero(np.isin(points.index, pictured))
+                    parts.append((points.xyz[rows], points.labels[rows], prediction.classes[rows].astype(np.int16)))
+                advance(len(points))
+    xyz, truth, predicted = map(np.concatenate, zip(*parts, strict=True))
+    order = np.lexsort(xyz.T)[np.random.default_rng(0).permutation(len(xyz))[:PICTURE_POINTS]]
+    names = {"dataset": shown_dataset, "name": shown.name, "scene": corpus.scene}
+    return Scored(metrics, {"xyz": xyz[order], "truth": truth[order], "predicted": predicted[order]} | names)
 
 
 def _interest(cloud: Cloud) -> tuple[int, int]:
@@ -54,5 +59,11 @@ def _interest(cloud: Cloud) -> tuple[int, int]:
     return int(np.count_nonzero(cloud.class_counts)), int(cloud.class_counts.sum())
 
 
-def _labelled(labels: np.ndarray) -> int:
-    return int(np.count_nonzero(labels >= 0))
+def _pictured_rows(cloud: Cloud) -> np.ndarray:
+    """All of a small cloud; of a large one, a square around a point of its rarest class."""
+    if cloud.size <= 2 * PICTURED_AREA_POINTS:
+        return cloud.read(attributes=()).index
+    rarest = int(np.where(cloud.class_counts > 0, cloud.class_counts, np.inf).argmin())
+    half = np.sqrt(PICTURED_AREA_POINTS / cloud.density) / 2
+    centre = cloud.pick(np.random.default_rng(0), rarest)[:2]
+    return cloud.read(centre - half, centre + half, attributes=()).index

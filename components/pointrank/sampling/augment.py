@@ -1,14 +1,18 @@
-"""The random changes that training makes to each sample."""
+"""The random changes that training makes to samples."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
+import torch
+from torch import Tensor
 
-from pointrank.sampling.spec import SampleSpec
+from pointrank.sampling.randomness import Randomness
+from pointrank.sampling.samplers import Sampler
+from pointrank.sampling.samples import Samples
 
 SPARSEST = 0.2
 """Points per square metre at the low end of the densities that training imitates."""
+FEWEST_POINTS = 16
 
 
 @dataclass(frozen=True)
@@ -27,27 +31,46 @@ class Augmentation:
     drop: float = 0.0
     """Drop up to this share of a sample's points."""
     sparse: float = 0.0
-    """The chance that a sample is thinned to imitate a sparser survey."""
+    """The chance that a sample imitates a sparser survey."""
     forget: float = 0.0
     """The chance that a feature is hidden, so that the model also works on files without it."""
 
-    def budget(self, spec: SampleSpec, available: int, rng: np.random.Generator) -> int:
-        """How many of the `available` points in a sample's region the imagined sensor has recorded."""
-        if rng.random() >= self.sparse:
-            return available
-        density = math.exp(rng.uniform(math.log(SPARSEST), math.log(max(2 * spec.density, SPARSEST))))
-        return min(available, math.ceil(density * spec.area))
+    def densities(self, sampler: Sampler, count: int, random: Randomness) -> Tensor | None:
+        """The most points per square metre that the imagined sensor of each sample has recorded."""
+        if not self.sparse:
+            return None
+        least = max(SPARSEST, FEWEST_POINTS / sampler.area)
+        density = least * max(2 * sampler.density / least, 1) ** random.uniform(count)
+        return density.double().where(random.chance(self.sparse, count), torch.inf)
 
-    def matrix(self, rng: np.random.Generator) -> np.ndarray:
-        """A random linear map, for row vectors."""
-        angle = rng.uniform(0, 2 * math.pi) if self.rotate else 0.0
-        cos, sin = math.cos(angle), math.sin(angle)
-        scale = rng.uniform(1 - self.stretch, 1 + self.stretch, 3)
-        if self.mirror and rng.random() < 0.5:
-            scale[0] *= -1
-        slope = rng.laplace(0, self.tilt / math.sqrt(2), 2)
-        return (np.array([[cos, sin, slope[0]], [-sin, cos, slope[1]], [0, 0, 1]]) * scale).astype(np.float32)
+    def __call__(self, samples: Samples, random: Randomness) -> Samples:
+        count = len(samples.counts)
+        if self.drop:
+            samples = samples.keep(random.uniform(len(samples.xyz)) >= samples.spread(self.drop * random.uniform(count)))
+        matrix = self._matrix(count, random)
+        xyz, attributes = _transform(samples.xyz, samples.spread(matrix)), dict(samples.attributes)
+        if self.noise:
+            level = self.noise * random.uniform(count, 1) ** (2 if self.vary_noise else 0)
+            xyz.addcmul_(random.normal(*xyz.shape), samples.spread(level))
+        if "normals" in attributes:  # the cofactors are a multiple of the inverse's transpose
+            cofactors = torch.linalg.cross(matrix.roll(-1, 1), matrix.roll(-2, 1))
+            cofactors *= (cofactors[:, 0] * matrix[:, 0]).sum(1).sign()[:, None, None]
+            attributes["normals"] = _transform(attributes["normals"], samples.spread(cofactors))
+        recorded = {name: has & ~random.chance(self.forget, count) for name, has in sorted(samples.recorded.items())}
+        return replace(samples, xyz=xyz, attributes=attributes, recorded=recorded)
 
-    def jitter(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        level = self.noise * (rng.random() ** 2 if self.vary_noise else 1)
-        return np.float32(level) * rng.standard_normal((count, 3), np.float32)
+    def _matrix(self, count: int, random: Randomness) -> Tensor:
+        """[count, 3, 3]: random linear maps, for row vectors."""
+        angle = random.uniform(count, high=2 * math.pi * self.rotate)
+        scale = random.uniform(count, 3, low=1 - self.stretch, high=1 + self.stretch)
+        scale[:, 0] *= 1 - 2 * random.chance(self.mirror / 2, count)
+        slope = random.laplace(2, count) * self.tilt
+        cos, sin, zero = angle.cos(), angle.sin(), torch.zeros_like(angle)
+        entries = [cos, sin, slope[0], -sin, cos, slope[1], zero, zero, zero + 1]
+        return torch.stack(entries, 1).view(count, 3, 3) * scale[:, None]
+
+
+def _transform(vectors: Tensor, matrices: Tensor) -> Tensor:
+    """Each vector times its own matrix."""
+    x, y, z = vectors[:, :, None].unbind(1)
+    return (x * matrices[:, 0]).addcmul_(y, matrices[:, 1]).addcmul_(z, matrices[:, 2])

@@ -1,36 +1,32 @@
 """One pass over batches: a training epoch, or the scoring of a split's fixed samples."""
 
 import math
-import os
 import statistics
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pointrank.batch import Batch
+from pointrank.batch import PackedBatch
 from pointrank.data import Corpus
 from pointrank.errors import DivergedError
 from pointrank.inference.metrics import Metrics
-from pointrank.sampling.draws import fixed_draws, random_draws, shape_draws
-from pointrank.sampling.feed import Fed, feed
+from pointrank.ops.ragged import take
+from pointrank.sampling.loader import Group, Loader, Source
+from pointrank.sampling.samplers import sampler_for
 from pointrank.training.recipe import Recipe
-from pointrank.training.resources import Row
 from pointrank.training.trainer import Trainer
 
-GPU_STEPS_AHEAD = 4
-MAX_SAMPLING_THREADS = 8
 MAX_KEPT_POINTS = 2**24
-"""Fixed samples are kept in memory up to this many points; beyond it they are cut again each epoch."""
+"""Fixed samples stay on the device up to this many points; beyond it they are cut again each epoch."""
+WARM_UP_GROUPS = {"cpu": 1, "cuda": 8}
 
-Mark = Any
-"""A `torch.cuda.Event`, or `_Now`."""
+Scores = dict[str, float]
+Step = Callable[[PackedBatch], tuple[Tensor, Tensor]]
 
 
 class _Now:
@@ -39,101 +35,119 @@ class _Now:
     def __init__(self) -> None:
         self._time = time.perf_counter()
 
-    def synchronize(self) -> None:
-        """There is nothing to wait for."""
-
     def elapsed_time(self, end: "_Now") -> float:
         return 1000 * (end._time - self._time)
 
 
 class Epochs:
-    """Feeds a trainer, and turns its predictions into scores."""
+    """Gives a trainer its batches, and turns its predictions into scores."""
 
     def __init__(self, corpus: Corpus, recipe: Recipe, trainer: Trainer, device: torch.device) -> None:
-        self._corpus, self._recipe, self._trainer, self._gpu = corpus, recipe, trainer, device.type == "cuda"
-        threads = max(1, min(MAX_SAMPLING_THREADS, (os.cpu_count() or 1) - 1)) if self._gpu else 1
-        self._feed = partial(feed, recipe.sample, batch_size=recipe.protocol.batch_size, threads=threads, pin=self._gpu)
-        self._device = device
-        self._kept: dict[str, list[Fed]] = {}
+        self._corpus, self._recipe, self._trainer, self._device = corpus, recipe, trainer, device
+        self._loaders = {
+            split: Loader(corpus.split(split), sampler_for(recipe.sample), recipe.protocol.batch_size, device)
+            for split in ("train", "val", "test")
+            if corpus.split(split)
+        }
+        self._stream = torch.cuda.Stream(device, priority=-1) if device.type == "cuda" else None
+        self._kept: dict[str, list[Group]] = {}
 
     def warm_up(self) -> None:
-        """Compile every kernel on a real batch, and leave the network and the optimiser as they were."""
-        before = self._trainer.state()
-        for batch, _ in self.training_batches(epoch=0, steps=1):
-            self._trainer.train(batch.to(self._device), 0.0)
-            self._trainer.evaluate(batch.to(self._device))[0].item()
+        """Read the data, and compile and capture the usual steps. The network and the optimiser stay as they were."""
+        before, steps = self._trainer.state(), self._recipe.steps if self._stream else 1
+        groups = self._beside_steps(islice(self.training_groups(1, steps), WARM_UP_GROUPS[self._device.type]))
+        for batch in {len(batch.xyz): batch for group in groups for batch in group.batches.batches}.values():
+            self._trainer.train(batch, 0.0)[0].item()
         self._trainer.restore(before)
+        for split in ("val", "test"):
+            kept = [batch for group in self._keep(split) for batch in group.batches.batches]
+            for batch in {(len(one.xyz), len(one.counts)) if self._stream else 0: one for one in kept}.values():
+                self._trainer.evaluate(batch)[0].item()
 
-    def train(self, epoch: int, rates: list[float], advance: Callable[[float], None]) -> tuple[Row, float]:
+    def train(self, epoch: int, rates: list[float], advance: Callable[[float], None]) -> tuple[Scores, float]:
         """The scores of the augmented samples as they were trained on, and the median step in milliseconds."""
         torch.manual_seed(int(np.random.SeedSequence([self._recipe.seed, epoch]).generate_state(1)[0]))
         remaining, timers = iter(rates), []
 
-        def step(batch: Batch) -> tuple[Tensor, Tensor]:
+        def step(batch: PackedBatch) -> tuple[Tensor, Tensor]:
             start = self._mark()
             result = self._trainer.train(batch, next(remaining))
             timers.append((start, self._mark()))
             advance(1)
             return result
 
-        with closing(self.training_batches(epoch, len(rates))) as batches:
-            scores = self._score("train", batches, step)
+        scores = self._score("train", self.training_groups(epoch, len(rates)), step)
         return scores, statistics.median(start.elapsed_time(end) for start, end in timers)
 
-    def evaluate(self, split: str) -> Row:
-        return self._score(split, self.fixed_batches(split), self._trainer.evaluate)
+    def evaluate(self, split: str) -> Scores:
+        return self._score(split, self.fixed_groups(split), self._trainer.evaluate)
 
-    def training_batches(self, epoch: int, steps: int) -> Generator[Fed]:
-        recipe, protocol, split = self._recipe, self._recipe.protocol, self._corpus.split("train")
-        rng, count = np.random.default_rng([recipe.seed, epoch]), steps * protocol.batch_size
-        if recipe.sample.region == "whole":
-            draws = shape_draws(split, count, rng)
-        else:
-            draws = random_draws(split, count, rng, protocol.balance)
-        return self._feed(draws, seed=(recipe.seed, epoch, 1), augmentation=protocol.augmentation)
+    def training_groups(self, epoch: int, steps: int) -> Iterator[Group]:
+        protocol = self._recipe.protocol
+        return self._loaders["train"].training(steps, protocol.augmentation, protocol.balance, self._recipe.seed, epoch)
 
-    def fixed_batches(self, split: str) -> Iterable[Fed]:
-        if split not in self._kept:
-            draws = fixed_draws(self._corpus.split(split), self._recipe.sample, self._recipe.protocol.scored_samples)
-            if len(draws) * self._recipe.sample.points > MAX_KEPT_POINTS:
-                return self._feed(draws, seed=(0,))
-            self._kept[split] = list(self._feed(draws, seed=(0,)))
-        return self._kept[split]
+    def fixed_groups(self, split: str) -> Iterable[Group]:
+        if split not in self._loaders:
+            return ()
+        return self._kept.get(split) or self._loaders[split].fixed(self._recipe.protocol.scored_samples)
 
-    def _score(self, split: str, batches: Iterable[Fed], step: Callable[[Batch], tuple[Tensor, Tensor]]) -> Row:
-        tally, losses = Metrics(self._corpus, split), []
-        for (batch, draws), loss, predicted in self._results(batches, step):
-            if not math.isfinite(loss) and split != "test":  # test data never decides a run's fate
-                raise DivergedError(f"The {split} loss became {loss}. Train again with a lower --rate.")
-            losses.append(loss)
-            for draw, count, truth, guess in zip(
-                draws, batch.counts.tolist(), batch.labels.numpy(), predicted, strict=True
-            ):
-                tally.add(draw.dataset, draw.cloud, truth[:count], guess[:count])
-        return tally.scores() | ({f"{split}/loss": statistics.fmean(losses)} if losses and split != "test" else {})
+    def _keep(self, split: str) -> list[Group]:
+        """The split's first fixed groups, which are kept if they are all."""
+        groups, size = [], 0
+        for group in self._beside_steps(self.fixed_groups(split)):
+            groups.append(group)
+            if (size := size + len(group.batches.labels)) > MAX_KEPT_POINTS:
+                return groups
+        return self._kept.setdefault(split, groups)
 
-    def _results(
-        self, batches: Iterable[Fed], step: Callable[[Batch], tuple[Tensor, Tensor]]
-    ) -> Iterator[tuple[Fed, float, np.ndarray]]:
-        """Each batch with its loss and prediction. On a GPU they are fetched some steps late, so it never idles."""
-        pending: deque[tuple[Fed, Tensor, Tensor, Mark]] = deque()
+    def _score(self, split: str, groups: Iterable[Group], step: Step) -> Scores:
+        """A group's results are fetched once the next is ready, and counted while the device works on that."""
+        metrics, losses = Metrics(self._corpus, split, self._recipe.sample.published), list[float]()
+        datasets = list(self._corpus.split(split))
 
-        def oldest() -> tuple[Fed, float, np.ndarray]:
-            fed, loss, predicted, copied = pending.popleft()
-            copied.synchronize()
-            return fed, loss.item(), predicted.numpy()
+        def count(sources: list[Source], confusions: Tensor, own_losses: Tensor) -> None:
+            losses.extend(own_losses.tolist())
+            if split != "test" and not math.isfinite(sum(losses)):  # test data never decides a run's fate
+                raise DivergedError(f"The {split} loss became {sum(losses)}. Train again with a lower --rate.")
+            for (dataset, block), confusion in zip(sources, confusions.numpy(), strict=True):
+                metrics.add_counts(datasets[dataset], block.clouds[0], confusion)
 
-        for fed in batches:
-            loss, predicted = (tensor.to("cpu", non_blocking=True) for tensor in step(fed[0].to(self._device)))
-            pending.append((fed, loss, predicted, self._mark()))
-            if len(pending) > GPU_STEPS_AHEAD * self._gpu:
-                yield oldest()
-        while pending:
-            yield oldest()
+        running = None  # it also keeps a group's memory from the loader until the device is done with it
+        for group in self._beside_steps(groups):
+            finished = running and (running[1], running[2].cpu(), running[3].cpu())
+            own_losses, predicted = zip(*map(step, group.batches.batches), strict=True)
+            running = group, *self._confusions(group, torch.cat(predicted)), torch.stack(own_losses)
+            if finished:
+                count(*finished)
+        if running:
+            count(running[1], running[2].cpu(), running[3].cpu())
+        return metrics.scores() | ({f"{split}/loss": statistics.fmean(losses)} if losses and split != "test" else {})
 
-    def _mark(self) -> Mark:
+    def _confusions(self, group: Group, predicted: Tensor) -> tuple[list[Source], Tensor]:
+        """A matrix for each shape, or for each region of scenes; and where each is from."""
+        (_, labels, _, sample, region), classes = group.batches, len(self._corpus.classes)
+        if not self._corpus.categories:
+            region, slots = np.unique(region, return_inverse=True)
+            sample = take(torch.from_numpy(slots).to(self._device, non_blocking=True), sample)
+        cells = ((sample * classes + labels) * classes + predicted).clamp_(min=0)
+        counts = labels.new_zeros(len(region) * classes**2).scatter_add_(0, cells, (labels >= 0).long())
+        return [group.sources[at] for at in region], counts.view(-1, classes, classes)
+
+    def _beside_steps(self, groups: Iterable[Group]) -> Iterator[Group]:
+        """On a GPU, groups are made on a stream of their own, so that making one waits for no step."""
+        waiting = iter(groups)
+        while True:
+            with torch.cuda.stream(self._stream):
+                group = next(waiting, None)
+            if group is None:
+                return
+            if self._stream:
+                torch.cuda.current_stream(self._device).wait_stream(self._stream)
+            yield group
+
+    def _mark(self) -> Any:
         """The moment at which the device has done all that it has been given so far."""
-        if not self._gpu:
+        if not self._stream:
             return _Now()
         event = torch.cuda.Event(enable_timing=True)
         event.record(torch.cuda.current_stream(self._device))

@@ -19,7 +19,7 @@ from pointrank.inference.metadata import Metadata
 from pointrank.inference.scoring import score
 from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
-from pointrank.sampling.draws import class_weights
+from pointrank.sampling.centres import class_weights
 from pointrank.training.epochs import Epochs
 from pointrank.training.recipe import Recipe
 from pointrank.training.resources import Monitor, Row

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pointrank.sampling.augment import Augmentation
-from pointrank.sampling.spec import Context, Sampler
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,11 @@ class Protocol:
 @dataclass(frozen=True)
 class Preset:
     protocol: Protocol
-    sampler: Sampler
+    sampler: str
     radius: float
     points: int
-    context: Context
+    inputs: tuple[str, ...]
+    """The features that are derived from the coordinates."""
 
 
 _AERIAL = Protocol(
@@ -69,6 +69,7 @@ _SHAPES = replace(
     weight_power=0.0,
 )
 _STANDARD_RATE = 0.004
+_AERIAL_INPUTS = ("local_heights", "surface")
 
 # The evaluation paper gives neither the rate nor its decay; these are the defaults of the framework that it used.
 _EVALUATION_PAPER = Protocol(
@@ -92,41 +93,37 @@ _SAMPLING_PAPER = Protocol(
 )
 
 PRESETS = {
-    ("quick", "aerial"): Preset(_AERIAL, "radius", 25.0, 4096, "terrain"),
-    ("quick", "indoor"): Preset(_INDOOR, "block", 1.0, 2048, "room"),
-    ("quick", "shapes"): Preset(_SHAPES, "shape", 1.0, 1024, "xyz"),
+    ("quick", "aerial"): Preset(_AERIAL, "radius", 25.0, 4096, _AERIAL_INPUTS),
+    ("quick", "indoor"): Preset(_INDOOR, "block", 1.0, 2048, ("room", "surface")),
+    ("quick", "shapes"): Preset(_SHAPES, "shape", 1.0, 1024, ("xyz", "surface")),
     ("standard", "aerial"): Preset(
         replace(_AERIAL, epochs=100, steps=200, batch_size=8, rate=_STANDARD_RATE, scored_samples=32),
         "radius",
         36.0,
         16384,
-        "terrain",
+        _AERIAL_INPUTS,
     ),
     ("standard", "indoor"): Preset(
         replace(_INDOOR, epochs=100, steps=300, batch_size=8, rate=_STANDARD_RATE, scored_samples=128),
         "block",
         1.5,
         16384,
-        "room",
+        ("room", "surface"),
     ),
     ("standard", "shapes"): Preset(
         replace(_SHAPES, epochs=150, steps=None, batch_size=16, rate=_STANDARD_RATE, scored_samples=None),
         "shape",
         1.0,
         2048,
-        "xyz",
+        ("xyz", "surface"),
     ),
-    ("paper", "aerial"): Preset(_SAMPLING_PAPER, "radius", 50.0, 65536, "none"),
+    ("paper", "aerial"): Preset(_SAMPLING_PAPER, "radius", 50.0, 65536, ()),
     ("paper", "indoor"): Preset(
         replace(_EVALUATION_PAPER, augmentation=Augmentation(rotate=True), weight_power=0.5),
         "block",
         0.5,
         4096,
-        "room_xyz",
+        ("room_xyz",),
     ),
-    ("paper", "shapes"): Preset(_EVALUATION_PAPER, "shape", 1.0, 2048, "none"),
+    ("paper", "shapes"): Preset(_EVALUATION_PAPER, "shape", 1.0, 2048, ()),
 }
-
-PAPER_DENSITY_RADIUS = 30.0
-PAPER_DENSITY = 2.0
-SPHERE_RADIUS = 2.0

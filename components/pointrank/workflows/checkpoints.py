@@ -6,11 +6,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pointrank.errors import InputError
-from pointrank.inference.classifier import WEIGHTS_FILE, Classifier
-from pointrank.inference.metadata import METADATA_FILE
+from pointrank.inference.metadata import METADATA_FILE, WEIGHTS_FILE
+
+if TYPE_CHECKING:
+    from pointrank.inference.classifier import Classifier
 
 FILES = (METADATA_FILE, WEIGHTS_FILE)
 
@@ -39,7 +41,9 @@ def located(checkpoint: str) -> Iterator[Checkpoint]:
         )
 
 
-def load(checkpoint: str | os.PathLike[str], device: str = "auto", model: str | None = None) -> Classifier:
+def load(checkpoint: str | os.PathLike[str], device: str = "auto", model: str | None = None) -> "Classifier":
     """The classifier in a `model/` folder, a run, or the registry. `model` is the factory of a user's own network."""
+    from pointrank.inference.classifier import Classifier
+
     with located(os.fspath(checkpoint)) as found:
         return Classifier.load(found.folder, device, model)

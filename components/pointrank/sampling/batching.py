@@ -1,0 +1,91 @@
+"""From samples to packed batches."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pointrank.batch import UNLABELLED, PackedBatch
+from pointrank.ops.ragged import owners, take
+from pointrank.sampling.features import compute_features
+from pointrank.sampling.samplers import Sampler
+from pointrank.sampling.samples import Samples
+
+SIZES_PER_DOUBLING = 5
+"""Of a batch's capacity on a GPU. Each is captured once; with five, 93% of the rows are real on average."""
+ALIGNMENT = 64
+DUPLICATE_NOISE = 0.1
+"""How far a filling duplicate lies from its original, as a share of the spacing."""
+
+
+class Batches(NamedTuple):
+    """Consecutive batches. The tensors describe their rows, end to end."""
+
+    batches: list[PackedBatch]
+    labels: Tensor
+    place: Tensor
+    """Of the row's point among those of the samples; -1 for padding and for a filling duplicate."""
+    sample: Tensor
+    """The sample of the row, or of the last one before the padding."""
+    region: np.ndarray
+    """The store's region of each sample."""
+
+
+def balanced(counts: np.ndarray, batch_size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """The samples of each batch, dealt back and forth by their size, so that batches have about equally many points."""
+    batches = -(-len(counts) // batch_size)
+    turn, seat = np.divmod(np.arange(len(counts)), batches)
+    seat, order = np.where(turn % 2, batches - 1 - seat, seat), np.argsort(-counts, kind="stable")
+    return [order[seat == batch] for batch in rng.permutation(batches)]
+
+
+def consecutive(sizes: np.ndarray, total: int) -> list[np.ndarray]:
+    """Runs of items whose sizes add up to about `total`."""
+    run = (sizes.cumsum() - sizes) // total
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(run)) + 1)
+
+
+def capacity(rows: int, most: int, device: torch.device) -> int:
+    """A CPU takes batches of any size. A GPU replays a step for a few fixed sizes, counted down from a full batch's."""
+    if device.type == "cpu" or rows == most:
+        return rows
+    size = most / 2 ** (math.floor(math.log2(most / rows) * SIZES_PER_DOUBLING) / SIZES_PER_DOUBLING)
+    return min(math.ceil(size / ALIGNMENT) * ALIGNMENT, most)
+
+
+def pack(samples: Samples, sampler: Sampler, members: Sequence[np.ndarray], rng: np.random.Generator) -> Batches:
+    """A batch for each of `members`, which name its samples."""
+    spec, device, filled = sampler.spec, samples.xyz.device, sampler.spec.fill == "duplicate"
+    features, order = compute_features(samples, sampler), np.concatenate(members)
+    real, region = torch.stack([samples.counts, samples.region]).cpu().numpy()
+    counts = np.full(len(order), spec.points) if filled else real[order]
+    ends, spans = np.cumsum([len(member) for member in members]), counts.copy()
+    totals = np.diff(counts.cumsum()[ends - 1], prepend=0)
+    sizes = [capacity(int(total), len(one) * spec.points, device) for total, one in zip(totals, members, strict=True)]
+    spans[ends - 1] += sizes - totals  # padding follows a batch's last sample
+    table = np.stack([order, counts, spans, spans.cumsum() - spans, (real.cumsum() - real)[order], real[order]])
+    sample, count, span, start, source, available = torch.from_numpy(table).to(device)
+
+    owner = owners(span, sum(sizes))
+    rank = torch.arange(len(owner), device=device) - take(start, owner)
+    present = original = rank < take(count, owner)
+    if filled:  # samples share one random pattern, so that none depends on the others of its batch
+        pattern = rng.permutation(spec.points), rng.random(spec.points), rng.standard_normal((spec.points, 3))
+        rank, copied, noise = (take(torch.from_numpy(values).to(device), rank) for values in pattern)
+        original = rank < take(available, owner)
+        rank = rank.where(original, (copied * take(available, owner)).long())
+    place = (take(source, owner) + rank).mul_(present)
+    xyz, features = take(samples.xyz, place).div_(spec.radius), take(features, place)
+    if filled:
+        xyz += noise.float() * ~original[:, None] * (DUPLICATE_NOISE * sampler.spacing / spec.radius)
+    elif len(owner) > len(samples.xyz):
+        xyz, features = xyz.mul_(present[:, None]), features.mul_(present[:, None])
+    labels = take(samples.labels, place).where(original, UNLABELLED)
+
+    category, clouds = samples.store.category[samples.region[sample]], list(map(len, members))
+    parts = xyz.split(sizes), features.split(sizes), count.int().split(clouds), labels.split(sizes), category.split(clouds)
+    batches = [PackedBatch(*fields, spec.points) for fields in zip(*parts, strict=True)]
+    return Batches(batches, labels, place.where(original, -1), take(sample, owner), region)

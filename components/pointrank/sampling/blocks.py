@@ -1,0 +1,129 @@
+"""A dataset's cached clouds as blocks that the host reads one at a time, whatever the size of its files."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from pointrank.data import Cloud, Points
+from pointrank.data.tiles import join_tiles
+from pointrank.sampling.samplers import Sampler
+from pointrank.sampling.store import Region
+
+
+class Contents(NamedTuple):
+    region: Region
+    labels: np.ndarray
+    parts: list[tuple[Cloud, Points]]
+    """The core, cloud by cloud."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Aerial tiles that lie side by side, and so lend each other the points beyond their edges; or one other cloud."""
+
+    clouds: Sequence[Cloud]
+    bounds: np.ndarray
+    density: float
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    survey: Survey
+    clouds: Sequence[Cloud]
+    """Those that reach into its context."""
+    box: np.ndarray | None = None
+    """[2, 2]: the core, with its lower edges and without its upper ones. None is the whole survey."""
+    margin: float = 0.0
+
+    @property
+    def area(self) -> float:
+        whole = sum(cloud.size for cloud in self.clouds) / self.survey.density
+        return whole if self.box is None else min(whole, float(np.diff(self.box, axis=0).prod()))
+
+    def size(self, densest: float) -> float:
+        """About how many points `read` gives."""
+        return (math.sqrt(self.area) + 2 * self.margin) ** 2 * min(self.survey.density, densest)
+
+    def holds(self, position: np.ndarray) -> bool:
+        return self.box is None or bool(_inside(position[None], self.box)[0])
+
+    def read(self, attributes: Sequence[str], densest: float = math.inf) -> Contents | None:
+        """None if the core is empty. A cloud with more than `densest` points per square metre gives a random share."""
+        parts, context = [], []
+        around = None if self.box is None else self.box + np.array([[-self.margin], [self.margin]])
+        for cloud in self.clouds:
+            limit = None
+            if densest < math.inf and densest < cloud.density:
+                area = math.inf if around is None else np.diff(around.clip(cloud.lower[:2], cloud.upper[:2]), axis=0).prod()
+                limit = math.ceil(densest * min(area, cloud.size / cloud.density))
+            points = cloud.read(*(() if around is None else around), limit=limit, attributes=attributes)
+            if self.box is not None and around is not None:
+                core = _inside(points.xyz, self.box)
+                context.append(points.take(np.flatnonzero(_inside(points.xyz, around) & ~core)))
+                points = points.take(np.flatnonzero(core))
+            if len(points):
+                parts.append((cloud, points))
+        if not parts:
+            return None
+        pieces = [*(points for _, points in parts), *context]
+        xyz, labels = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("xyz", "labels"))
+        columns = {name: np.concatenate([piece.attributes[name] for piece in pieces]) for name in pieces[0].attributes}
+        bounds, core = self.survey.bounds, sum(len(points) for _, points in parts)
+        return Contents(Region(xyz, core, columns, bounds[0], bounds, self.clouds[0].category), labels, parts)
+
+
+def cut_into_blocks(clouds: Sequence[Cloud], sampler: Sampler, points: int, densest: float = math.inf) -> list[Block]:
+    """Their cores hold each point once, and about `points` each when read with `densest`."""
+    return [block for survey in surveys(clouds, sampler) for block in _blocks(survey, sampler, points, densest)]
+
+
+def surveys(clouds: Sequence[Cloud], sampler: Sampler) -> list[Survey]:
+    """Files that lie on top of another, as in local coordinates, stand alone, and so do those in degrees."""
+    spec, members = sampler.spec, defaultdict(list)
+    numbers: Sequence[int] = range(len(clouds))
+    if spec.scene == "aerial" and len(clouds) > 1:
+        keys = [
+            (cloud.source if cloud.block.units.startswith("degrees") else "", cloud.subsets, tuple(shared))
+            for cloud in clouds
+            for shared in [[name for name in spec.features if name in cloud.attributes]]
+        ]
+        lower, upper = np.array([cloud.lower for cloud in clouds]), np.array([cloud.upper for cloud in clouds])
+        _, numbers = join_tiles(lower, upper, keys, sampler.margin(sampler.density))
+    for cloud, number in zip(clouds, numbers, strict=True):
+        members[number].append(cloud)
+    return [_survey(own) for own in members.values()]
+
+
+def _survey(clouds: list[Cloud]) -> Survey:
+    bounds = np.array([np.min([c.lower for c in clouds], axis=0), np.max([c.upper for c in clouds], axis=0)])
+    return Survey(clouds, bounds, sum(c.size for c in clouds) / sum(c.size / c.density for c in clouds))
+
+
+def _blocks(survey: Survey, sampler: Sampler, points: int, densest: float) -> list[Block]:
+    density, margin, corner = min(survey.density, densest), sampler.margin(survey.density), survey.bounds[0, :2]
+    side = max(math.sqrt(points / density), 1.5 * margin)
+    if sum(cloud.size for cloud in survey.clouds) <= side**2 * survey.density:
+        return [Block(survey, survey.clouds)]
+
+    def squares(lower: np.ndarray, upper: np.ndarray) -> "product[tuple[int, ...]]":
+        first, last = (((edge - corner) // side).astype(int) for edge in (lower, upper))
+        return product(*map(range, first, last + 1))
+
+    cores: set[tuple[int, ...]] = set()
+    near: dict[tuple[int, ...], dict[Cloud, None]] = defaultdict(dict)
+    for cloud in survey.clouds:
+        for lower, upper in cloud.tiles(side / 4):
+            cores.update(squares(lower - 1e-6, upper + 1e-6))
+            for square in squares(lower - margin - 1e-6, upper + margin + 1e-6):
+                near[square][cloud] = None
+    return [Block(survey, list(near[at]), corner + np.add([[0], [1]], at) * side, margin) for at in sorted(cores)]
+
+
+def _inside(xyz: np.ndarray, box: np.ndarray) -> np.ndarray:
+    x, y = xyz[:, 0], xyz[:, 1]
+    return (x >= box[0, 0]) & (x < box[1, 0]) & (y >= box[0, 1]) & (y < box[1, 1])

@@ -1,0 +1,65 @@
+"""Aerial samples of a fixed number of points, whose extent follows the survey's density."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pointrank.ops.ragged import owners, ranges, reduce_groups, starts, take
+from pointrank.sampling.samplers.base import FINEST, INNER, MARGIN, Sampler, Size
+from pointrank.sampling.store import Crops, PointStore
+
+GROWTH = 1.4
+
+
+class Nearest(Sampler):
+    name, scene, unused = "knn", "aerial", ("radius", "density")
+
+    @classmethod
+    def size(cls, given: Size, preset: tuple[float, int], published: bool, density: float) -> tuple[float, int]:
+        points = given.points or preset[1]
+        return float(f"{math.sqrt(points / (math.pi * density)):.2g}"), points
+
+    @property
+    def densest(self) -> float:
+        return math.inf
+
+    def margin(self, density: float) -> float:
+        return MARGIN * self._radius(density)
+
+    def radii(self, store: PointStore) -> Tensor:
+        return store.each([self._radius(region.density) for region in store.regions])
+
+    def voxel(self, bounds: np.ndarray) -> float:
+        return FINEST * self.spacing
+
+    def crop(self, store: PointStore, region: Tensor, centre: Tensor, density: Tensor | None = None) -> Crops:
+        wanted, radius = store.counts[region].clamp(max=self.spec.points), self.radii(store)[region]
+        short = torch.arange(len(region), device=region.device)
+        while len(short):
+            radius[short] *= GROWTH
+            short = short[self._within(store, region[short], centre[short], radius[short]).counts < wanted[short]]
+        crops = self._within(store, region, centre, radius)
+        rank = self._squared_distance(store, crops).float().view(torch.int32)
+        order = (owners(crops.counts, len(rank)) << 32 | rank).argsort(stable=True)
+        kept = wanted if density is None else wanted.minimum((density * self.area).clamp(max=2**31).ceil().long())
+        places, owner = ranges(torch.zeros_like(kept), kept)
+        places = take(starts(crops.counts), owner) + places * take(wanted, owner) // take(kept, owner)
+        return Crops(region, centre, take(crops.rows, take(order, places)), kept)
+
+    def distance(self, store: PointStore, crops: Crops) -> Tensor:
+        """The rim is the farthest point; a sample that holds its whole region has all of it well inside."""
+        distance = self._squared_distance(store, crops)
+        rim = reduce_groups(distance, crops.counts, "max")
+        roomy = (rim / INNER**2 * 1.001).maximum(self.radii(store)[crops.region].square())
+        rim = roomy.where(crops.counts == store.counts[crops.region], rim.where(rim > 0, 1))
+        return distance / take(rim, owners(crops.counts, len(distance)))
+
+    def _radius(self, density: float) -> float:
+        """It goes in steps, so that tiles of about one density share a lattice."""
+        return 2 ** (round(2 * math.log2(self.spec.points / (math.pi * density))) / 4)
+
+    @property
+    def _flat_lattice(self) -> bool:
+        return True

@@ -1,0 +1,156 @@
+"""Points on the model's device, from which samples are cropped."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pointrank.data.points import ATTRIBUTE_WIDTHS
+from pointrank.ops.grid import Grid
+from pointrank.ops.ragged import owners, ranges, starts, take
+
+CELLS_PER_RADIUS = 4
+DENSITY_POINTS = 2**15
+POINTS_PER_CELL, FEWEST_CELLS = 256, 100
+
+
+@dataclass(frozen=True)
+class Region:
+    """A part of a survey that is handled at once, or a whole room or shape, as the host has read it."""
+
+    xyz: np.ndarray
+    """float64 [n, 3], finite, in metres: the `core` points first, then the context around them."""
+    core: int
+    attributes: dict[str, np.ndarray]
+    """As in `Points`; those that the source lacks are left out."""
+    corner: np.ndarray
+    """[3]: the lowest corner of the whole survey. Voxels and the lattice of samples start there."""
+    bounds: np.ndarray
+    """[2, 3]: of the whole cloud."""
+    category: int = 0
+    terrain: np.ndarray | None = field(default=None, kw_only=True)
+    """[m, 3]: `data.terrain.lowest_points` of the survey around, which show the ground far beyond the context."""
+
+    @cached_property
+    def density(self) -> float:
+        """Points per occupied square metre, however they are spread over their bounds."""
+        xy = self.xyz[:: -(-len(self.xyz) // DENSITY_POINTS), :2]
+        xy = xy - xy.min(axis=0)
+        cells = min(max(len(self.xyz) / POINTS_PER_CELL, min(len(xy) / 4, FEWEST_CELLS)), max(len(xy) / 8, FEWEST_CELLS))
+        side = (np.ptp(np.quantile(xy, (0.01, 0.99), axis=0), axis=0).max() or 1.0) / cells**0.5
+        for _ in range(6):
+            occupied = len(np.unique(np.floor(xy / side).view(np.complex128)))
+            density = len(self.xyz) / (occupied * side**2)
+            if occupied > 0.7 * cells:
+                break
+            side *= (occupied / cells) ** 0.5
+        return density
+
+
+class Crops(NamedTuple):
+    """The rows of a store that make up each of several samples."""
+
+    region: Tensor
+    """int64 [S]."""
+    centre: Tensor
+    """float64 [S, 3]."""
+    rows: Tensor
+    """int64 [n], sample after sample."""
+    counts: Tensor
+    """int64 [S]."""
+
+
+@dataclass(frozen=True)
+class PointStore:
+    """Several regions, end to end."""
+
+    regions: Sequence[Region]
+    xyz: Tensor
+    """float64 [n, 3]."""
+    labels: Tensor | None
+    attributes: dict[str, Tensor]
+    """float32 [n, width]; zero in a region that lacks one."""
+    counts: Tensor
+    """int64 [regions]."""
+    bounds: Tensor
+    """float64 [regions, 2, 3]."""
+    grid: Grid | None = None
+    _by_bounds: dict[Any, Tensor] = field(default_factory=dict)
+
+    @classmethod
+    def upload(cls, regions: Sequence[Region], device: torch.device, labels: Sequence[np.ndarray] = ()) -> Self:
+        def joined(arrays: Sequence[np.ndarray]) -> Tensor:
+            whole = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+            return torch.from_numpy(np.require(whole, requirements="CW")).to(device)
+
+        def attribute(region: Region, name: str) -> np.ndarray:
+            absent = name not in region.attributes
+            return np.zeros((len(region.xyz), ATTRIBUTE_WIDTHS[name]), np.float32) if absent else region.attributes[name]
+
+        names = {name for region in regions for name in region.attributes}
+        return cls(
+            regions,
+            joined([region.xyz for region in regions]),
+            joined(labels) if labels else None,
+            {name: joined([attribute(region, name) for region in regions]).float() for name in names},
+            torch.tensor([len(region.xyz) for region in regions], device=device),
+            joined([np.asarray(region.bounds, float)[None] for region in regions]),
+        )
+
+    def select(self, rows: Tensor, counts: Tensor) -> Self:
+        """With these rows alone, of which each region has `counts`."""
+        attributes = {name: take(values, rows) for name, values in self.attributes.items()}
+        labels = None if self.labels is None else take(self.labels, rows)
+        return replace(self, xyz=take(self.xyz, rows), labels=labels, attributes=attributes, counts=counts, grid=None)
+
+    def indexed(self, rows: Tensor, counts: Tensor, radius: Tensor) -> tuple[Self, Tensor]:
+        """`select`, sorted into a grid for crops of each region's `radius`; and each point's place among `rows`."""
+        side = radius / CELLS_PER_RADIUS
+        grid, order = Grid.build(take(self.xyz, rows), owners(counts, len(rows)), self.bounds[:, 0, :2], side)
+        return replace(self.select(take(rows, order), counts), grid=grid), order
+
+    def each(self, values: Sequence[Any]) -> Tensor:
+        """A value for each region, on the device."""
+        return torch.from_numpy(np.asarray(values)).to(self.xyz.device)
+
+    def by_bounds(self, function: Callable[[np.ndarray], float]) -> Tensor:
+        """`function` of each region's bounds, worked out once."""
+        if function not in self._by_bounds:
+            self._by_bounds[function] = self.each([function(region.bounds) for region in self.regions])
+        return self._by_bounds[function]
+
+    def spread(self, values: Tensor) -> Tensor:
+        """From a row for each region to one for each point, or to one that broadcasts."""
+        return values if len(self.regions) == 1 else take(values, self.owner)
+
+    def core_rows(self) -> Tensor:
+        cores = [region.core for region in self.regions]
+        if len(cores) == 1:
+            return torch.arange(cores[0], device=self.xyz.device)
+        return ranges(self.first, self.each(cores), sum(cores))[0]
+
+    @cached_property
+    def owner(self) -> Tensor:
+        """The region of each row."""
+        return owners(self.counts, len(self.xyz))
+
+    @cached_property
+    def first(self) -> Tensor:
+        return starts(self.counts)
+
+    @cached_property
+    def category(self) -> Tensor:
+        return self.each([region.category for region in self.regions])
+
+    @cached_property
+    def density(self) -> Tensor:
+        return self.each([region.density for region in self.regions])
+
+    @cached_property
+    def recorded(self) -> dict[str, Tensor]:
+        """Whether each region has an attribute."""
+        return {name: self.each([name in region.attributes for region in self.regions]) for name in self.attributes}
