@@ -8,8 +8,9 @@ from pointrank.data import Cloud, Corpus, Dataset, Points
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metadata import Metadata
 from pointrank.models import ModelSpec, build_model
-from pointrank.sampling import SampleSpec
-from pointrank.sampling.inputs import input_width
+from pointrank.sampling.features import input_width
+from pointrank.sampling.samplers import sampler_for
+from pointrank.sampling.spec import SampleSpec
 
 CLASSES, CODES = ("ground", "building", "vegetation"), (2, 6, 5)
 LEVELS = np.array([0.0, 4.0, 8.0])
@@ -28,10 +29,10 @@ class ByLevel(nn.Module):
     def forward(self, batch):
         z = batch.xyz[..., 2] * self.radius
         height = z - torch.where(batch.mask, z, torch.inf).amin(dim=1, keepdim=True)
-        return -self.sharpness * (height[..., None] - torch.tensor(LEVELS, dtype=torch.float32)).abs()
+        return -self.sharpness * (height[..., None] - z.new_tensor(LEVELS)).abs()
 
 
-def classifier(sample=AERIAL, model=BY_LEVEL, classes=CLASSES, codes=CODES, categories=None, **metadata):
+def classifier(sample=AERIAL, model=BY_LEVEL, classes=CLASSES, codes=CODES, categories=None, device="cpu", **more):
     categories = categories or {}
     spec = ModelSpec(
         input_width(sample),
@@ -39,14 +40,14 @@ def classifier(sample=AERIAL, model=BY_LEVEL, classes=CLASSES, codes=CODES, cate
         "quick",
         sample.scene,
         sample.points,
-        sample.spacing / sample.radius,
+        sampler_for(sample).spacing / sample.radius,
         tuple(categories.values()),
     )
     torch.manual_seed(0)
     metadata = Metadata(
-        model=model, spec=spec, sample=sample, classes=classes, codes=codes, categories=categories, **metadata
+        model=model, spec=spec, sample=sample, classes=classes, codes=codes, categories=categories, **more
     )
-    return Classifier(metadata, build_model(model, spec), "cpu")
+    return Classifier(metadata, build_model(model, spec), device)
 
 
 def terraces(side=48.0, density=4.0, seed=0):

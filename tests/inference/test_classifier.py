@@ -11,7 +11,7 @@ from pointrank.errors import InputError
 from pointrank.inference.classifier import WEIGHTS_FILE, Classifier
 from pointrank.inference.metadata import METADATA_FILE
 from tests.inference.examples import BY_LEVEL, classifier, terraces
-from tests.inference.test_clouds import PARTS, SHAPE
+from tests.inference.test_predictor import PARTS, SHAPE
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def saved(tmp_path):
     return tmp_path
 
 
-def change_card(folder, **changes):
+def change_metadata(folder, **changes):
     metadata = json.loads((folder / METADATA_FILE).read_text())
     for key, value in changes.items():
         metadata[key] = metadata[key] | value if isinstance(value, dict) else value
@@ -37,20 +37,13 @@ def test_a_saved_classifier_predicts_the_same(saved):
     assert sorted(path.name for path in saved.iterdir()) == [METADATA_FILE, WEIGHTS_FILE]
 
 
-def test_a_stored_checkpoint_of_format_1_still_predicts():
-    xyz, level = terraces(12)
-    model = Classifier.load(Path(__file__).with_name("checkpoint-1"), "cpu", BY_LEVEL)
-    assert model.classes == ("ground", "building", "vegetation")
-    assert np.array_equal(model.predict(xyz)[0], np.take([2, 6, 5], level))
-
-
-def test_a_card_cannot_have_a_module_imported(saved, monkeypatch):
-    (saved / "named_by_the_card.py").write_text("def build(spec): ...")
+def test_metadata_cannot_have_a_module_imported(saved, monkeypatch):
+    (saved / "named_by_the_metadata.py").write_text("def build(spec): ...")
     monkeypatch.syspath_prepend(saved)
-    change_card(saved, model="named_by_the_card:build")
+    change_metadata(saved, model="named_by_the_metadata:build")
     with pytest.raises(InputError, match="name its factory with --model"):
         Classifier.load(saved)
-    assert "named_by_the_card" not in sys.modules
+    assert "named_by_the_metadata" not in sys.modules
 
 
 def test_an_own_network_loads_when_its_factory_is_named(tmp_path):
@@ -74,19 +67,20 @@ def test_pickled_weights_are_refused_unopened(saved):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 2, "new": 1}, "format version 2; this release reads up to 1"),
+        ({"format": 3, "new": 1}, "format version 3; this release reads up to 2"),
         ({"format": None}, "no valid format version"),
         ({"codes": [1]}, "differ in number"),
         ({"spec": {"features": 10**9}}, "not the network's inputs"),
         ({"sample": {"points": 10**9}}, "a sample must hold"),
         ({"sample": {"radius": -1}}, "must be positive"),
         ({"sample": {"radius": float("nan")}}, "sample radius"),
-        ({"sample": {"sampler": "cube"}}, "sample sampler"),
+        ({"sample": {"sampler": "cube"}}, "the sampler cube"),
+        ({"sample": {"inputs": ["surface@9"]}}, "the feature surface@9"),
         ({"categories": {"Mug": [0]}}, "categories"),
     ],
 )
-def test_a_newer_or_damaged_card_is_refused_by_its_cause(saved, changes, cause):
-    change_card(saved, **changes)
+def test_newer_or_damaged_metadata_is_refused_by_its_cause(saved, changes, cause):
+    change_metadata(saved, **changes)
     with pytest.raises(InputError, match=cause):
         Classifier.load(saved)
 

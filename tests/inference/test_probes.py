@@ -6,9 +6,9 @@ from scipy.spatial.distance import pdist
 
 from pointrank.data import Points
 from pointrank.inference import corruptions, probes
-from pointrank.inference.corruptions import ADDED, STRENGTHS, Scene
+from pointrank.inference.corruptions import ADDED, STRENGTHS, ProbedSample
 from tests.inference.examples import AERIAL, classifier, cloud_of, corpus_of, terraces
-from tests.inference.test_clouds import PARTS, SHAPE
+from tests.inference.test_predictor import PARTS, SHAPE
 
 XYZ = np.random.default_rng(0).uniform(-1, 1, (400, 3))
 
@@ -21,8 +21,8 @@ def _few_samples(monkeypatch):
 def corrupted(name, strength):
     normals = (XYZ / np.linalg.norm(XYZ, axis=1, keepdims=True)).astype(np.float32)
     points = Points(XYZ, np.zeros(400, np.int16), np.arange(400), {"normals": normals})
-    scene = Scene(points, (XYZ.min(axis=0), XYZ.max(axis=0)), 0.1)
-    return getattr(corruptions, name)(scene, strength, np.random.default_rng(1)).points
+    sample = ProbedSample(points, (XYZ.min(axis=0), XYZ.max(axis=0)), 0.1)
+    return getattr(corruptions, name)(sample, strength, np.random.default_rng(1)).points
 
 
 def test_each_corruption_does_what_its_strength_says():
@@ -61,7 +61,7 @@ def test_probes_find_the_invariances_that_a_network_is_known_to_have(fill):
 
 def test_order_and_scale_reach_the_network_of_a_shape():
     model, batches = classifier(SHAPE, "pointnet", **PARTS), []
-    model.network.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0].xyz[0].numpy()))
+    model.network.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0].xyz.numpy()))
     corpus = corpus_of(
         PARTS["classes"], PARTS["categories"], shapes=[cloud_of(XYZ * 50, np.full(400, 3), "a", 5, category=1)]
     )

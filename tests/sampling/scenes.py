@@ -1,8 +1,11 @@
 """Small synthetic clouds for the sampling and training tests."""
 
 import numpy as np
+import torch
 
 from pointrank.data import Cloud, Corpus, Dataset, Points
+from pointrank.sampling.samplers import sampler_for
+from pointrank.sampling.store import PointStore, Region
 
 ORIGIN = np.array([500_000.0, 5_400_000.0, 300.0])
 
@@ -27,3 +30,21 @@ def corpus(scene="aerial", **attributes):
     categories = {"hut": (0, 1, 2)} if scene == "shapes" else {}
     classes = ("ground", "building", "vegetation")
     return Corpus("villages", scene, classes, (2, 6, 5), (Dataset("village", splits),), categories)
+
+
+def store_of(sampler, *clouds, device="cpu"):
+    """A region for each of these `Points`, and the row of each stored point among all of theirs."""
+    regions = []
+    for points in clouds:
+        bounds = np.array([points.xyz.min(axis=0), points.xyz.max(axis=0)])
+        regions.append(Region(points.xyz, len(points), points.attributes, bounds[0], bounds))
+    whole = PointStore.upload(regions, torch.device(device), [points.labels for points in clouds])
+    return whole.indexed(whole.core_rows(), whole.counts, sampler.radii(whole))
+
+
+def samples_of(spec, points, centres, device="cpu"):
+    sampler = sampler_for(spec)
+    store, _ = store_of(sampler, points, device=device)
+    centre = torch.tensor(np.array(centres, float), device=device)
+    crops = sampler.crop(store, torch.zeros(len(centre), dtype=torch.int64, device=device), centre)
+    return sampler.centred(store, sampler.limit(sampler.subsample(store, crops, centre))[0])

@@ -10,6 +10,8 @@ import torch
 
 from pointrank.config import TrainOptions
 from pointrank.errors import DivergedError, InputError, OutOfMemoryError
+from pointrank.inference.classifier import Classifier
+from pointrank.training.epochs import Epochs
 from pointrank.training.loop import fit
 from pointrank.training.recipe import resolve
 from pointrank.training.trainer import Trainer
@@ -55,6 +57,27 @@ def test_validation_chooses_the_epoch_and_the_times_add_up(run):
     assert 0 < summary["memory/mean_mb"] <= summary["memory/peak_mb"] >= max(trace)
 
 
+def test_the_saved_weights_are_those_of_the_best_epoch(tmp_path, monkeypatch):
+    scripted, evaluate, weights = iter([0.2, 0.9, 0.5]), Epochs.evaluate, []
+
+    def second_is_best(self, split):
+        if split == "val":
+            weights.append({name: value.clone() for name, value in self._trainer.network.state_dict().items()})
+        return evaluate(self, split) | ({"val/miou": next(scripted)} if split == "val" else {})
+
+    monkeypatch.setattr(Epochs, "evaluate", second_is_best)
+    assert train(tmp_path, steps=2)["best_epoch"] == 2
+    saved = Classifier.load(tmp_path / "artifacts/model", "cpu").network.state_dict()
+    assert [all(map(torch.equal, saved.values(), epoch.values())) for epoch in weights] == [False, True, False]
+
+
+def test_comparable_scores_are_on_the_points_of_the_final_ones_and_change_nothing(run, tmp_path):
+    recipe = resolve(TrainOptions.parse(TINY), corpus())
+    assert scores(fit(corpus(), recipe, tmp_path, "cpu", comparable=True)) == scores(run[1])
+    best = rows(tmp_path / "artifacts/history.csv")[run[1]["best_epoch"] - 1]
+    assert best["val/common_miou"] == pytest.approx(run[1]["val/miou"], abs=0.05)
+
+
 def test_a_resumed_run_ends_as_an_unbroken_one(run, tmp_path):
     def interrupt(row):
         raise KeyboardInterrupt
@@ -85,7 +108,7 @@ def test_test_data_does_not_steer_the_run_but_the_seed_does(run, tmp_path):
     ],
 )
 def test_every_sampler_trains_and_covers_the_test_data(scene, options, tmp_path):
-    assert 0 <= train(tmp_path, corpus(scene), epochs=1, steps=1, **options)["test/miou"] <= 1
+    assert train(tmp_path, corpus(scene), epochs=1, steps=40, model="pointnet", **options)["test/oa"] > 0.85
     assert np.load(tmp_path / "evidence.npz")["confusion"].sum() == 1600
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from pointrank.config import TrainOptions
 from pointrank.errors import InputError
+from pointrank.sampling.samplers import sampler_for
 from pointrank.training.recipe import Recipe, resolve
 from pointrank.training.schedule import epoch_rates
 from tests.sampling.scenes import corpus
@@ -29,7 +30,12 @@ def test_the_default_preset_without_a_gpu_is_quick():
 def test_the_paper_preset_is_the_published_protocol():
     aerial, rooms = recipe(preset="paper"), recipe("indoor", preset="paper")
     sample, protocol = aerial.sample, aerial.protocol
-    assert (sample.points, sample.region, sample.fill, aerial.spec.features) == (65536, "sphere", "duplicate", 0)
+    assert (sample.points, sampler_for(sample).shape, sample.fill, aerial.spec.features) == (
+        65536,
+        "sphere",
+        "duplicate",
+        0,
+    )
     assert (aerial.epochs, aerial.steps, protocol.batch_size, protocol.rate) == (100, math.ceil(500 / 12), 12, 0.01)
     assert (rooms.epochs, rooms.protocol.batch_size, rooms.protocol.schedule) == (200, 16, "exponential")
 
@@ -46,7 +52,7 @@ def test_the_density_sampler_ties_points_to_the_area(options, radius, points):
 @pytest.mark.parametrize(
     ("scene", "options", "cause"),
     [
-        ("aerial", {"sampler": "block"}, "Choose from knn, radius, density"),
+        ("aerial", {"sampler": "block"}, "Choose from density, knn, radius"),
         ("shapes", {"sampler": "knn"}, "used whole"),
         ("aerial", {"sampler": "knn", "radius": 5}, "--radius has no meaning"),
         ("indoor", {"density": 5}, "--density has no meaning"),

@@ -6,10 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, require_format
 from pointrank.limits import MAX_CLASSES, MAX_POINTS_PER_SAMPLE
-from pointrank.models.registry import NETWORKS
 from pointrank.models.spec import ModelSpec
 from pointrank.sampling.spec import StoredSampleSpec
 
@@ -66,9 +64,7 @@ class Metadata(BaseModel):
                 f"{folder} is not a checkpoint: it has no {METADATA_FILE}. Name the model/ folder of a run."
             )
         if path.stat().st_size > MAX_METADATA_BYTES:
-            raise InputError(
-                f"{path} is larger than the limit of {MAX_METADATA_BYTES // 2**20} MB, so it is damaged."
-            )
+            raise InputError(f"{path} is larger than the limit of {MAX_METADATA_BYTES // 2**20} MB, so it is damaged.")
         try:
             stored = json.loads(path.read_bytes())
         except (ValueError, RecursionError) as error:

@@ -100,7 +100,7 @@ class Predictor:
         return votes.T.contiguous()
 
     def _weights(self, counts: Tensor) -> np.ndarray:
-        """What samples count for in a batch: a sparse one still has its rasters, and its padding in a user's network."""
+        """What samples count for in a batch: a sparse one still has its rasters, and perhaps its padding."""
         spec = self._sampler.spec
         return counts.cpu().numpy().clip(spec.points if spec.fill == "duplicate" else spec.points // 8, None)
 
@@ -121,7 +121,9 @@ class Predictor:
         step = GROUP_POINTS[self._device.type]
         for rows, own in zip(core.split(step), voxel.split(step), strict=True):
             origin = middle if len(middle) == 1 else take(middle, take(store.owner, own))
-            yield blend_nearest(votes, source.xyz, candidates, take(points.xyz, rows).sub_(origin).float(), own, softening)
+            yield blend_nearest(
+                votes, source.xyz, candidates, take(points.xyz, rows).sub_(origin).float(), own, softening
+            )
 
 
 def gathered(regions: Iterable[Region], points: int) -> Iterator[list[Region]]:
@@ -142,7 +144,10 @@ def _in_own_frames(store: PointStore, sampler: Sampler) -> PointStore:
     Rounding removes the last bits, in which the same point differs from place to place.
     """
     sizes = [sampler.voxel(region.bounds) for region in store.regions]
-    corner, shift = store.each([np.asarray(region.corner, float) for region in store.regions]), np.outer(sizes, OFF_GRID)
+    corner, shift = (
+        store.each([np.asarray(region.corner, float) for region in store.regions]),
+        np.outer(sizes, OFF_GRID),
+    )
     scale = store.each([[10.0 ** max(6, 2 - math.floor(math.log10(size)))] for size in sizes])
 
     def moved(xyz: Tensor, corner: Tensor, scale: Tensor, shift: Tensor) -> Tensor:

@@ -6,7 +6,6 @@ puts points in an order of its own, thins them, and scales shapes.
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +55,9 @@ def run_probes(classifier: Classifier, corpus: Corpus, names: Collection[str]) -
     scores = {"probe/clean/miou": miou(clean)}
     with progress("Probing", len(settings)) as advance:
         for corrupt, strength in settings:
-            samples = [corrupt(trial.sample, strength, np.random.default_rng(seed)) for seed, trial in enumerate(trials)]
+            samples = [
+                corrupt(trial.sample, strength, np.random.default_rng(seed)) for seed, trial in enumerate(trials)
+            ]
             found = _labels(classifier, trials, samples)
             after, before = np.concatenate(found), np.concatenate(clean)
             key = f"probe/{corrupt.__name__}/{strength:g}"
@@ -95,7 +96,9 @@ def _labels(classifier: Classifier, trials: Sequence[_Trial], samples: Sequence[
     everything = store.core_rows()
     crops = Crops(everything[: len(regions)], torch.zeros_like(store.bounds[:, 0]), everything, store.counts)
     places, probabilities = classifier.predictor.run(classifier.sampler.centred(store, crops))
-    classes = np.split(everything.index_copy(0, places, probabilities.argmax(0)).cpu().numpy(), store.first.tolist()[1:])
+    classes = np.split(
+        everything.index_copy(0, places, probabilities.argmax(0)).cpu().numpy(), store.first.tolist()[1:]
+    )
     found = [np.full(len(trial.sample.points), -1) for trial in trials]
     for labels, sample, predicted in zip(found, samples, classes, strict=True):
         labels[sample.points.index[sample.points.index != ADDED]] = predicted[sample.points.index != ADDED]

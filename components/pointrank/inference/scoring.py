@@ -1,7 +1,6 @@
 """Scores over every original labelled point of a split."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +11,8 @@ from pointrank.data import Cloud, Corpus, Points
 from pointrank.files import atomic
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metrics import Metrics
-from pointrank.inference.predictor import Prediction, Region
-from pointrank.sampling.blocks import Contents, cut_into_blocks
+from pointrank.inference.predictor import Prediction
+from pointrank.sampling.blocks import fixed_windows
 
 PICTURE_POINTS = 100_000
 PICTURED_AREA_POINTS = 200_000
@@ -24,7 +23,7 @@ Observer = Callable[[str, Cloud, Points, Prediction], None]
 class Scored(NamedTuple):
     metrics: Metrics
     picture: dict[str, Any]
-    """The coordinates, truth and prediction of a part of one cloud, which is the same for every model; and its names."""
+    """Coordinates, truth and prediction of a part of one cloud, the same for every model; and its names."""
 
     def save(self, evidence: Path) -> None:
         """Write what the pictures of a run are drawn from."""
@@ -52,6 +51,26 @@ def score(classifier: Classifier, corpus: Corpus, split: str, *observers: Observ
     order = np.lexsort(xyz.T)[np.random.default_rng(0).permutation(len(xyz))[:PICTURE_POINTS]]
     names = {"dataset": shown_dataset, "name": shown.name, "scene": corpus.scene}
     return Scored(metrics, {"xyz": xyz[order], "truth": truth[order], "predicted": predicted[order]} | names)
+
+
+class Windows:
+    """A few fixed areas of a split, scored at full resolution: the same points, whatever the sampler."""
+
+    def __init__(self, classifier: Classifier, corpus: Corpus, split: str) -> None:
+        self._classifier, self._corpus, self._split = classifier, corpus, split
+        features = classifier.metadata.sample.features
+        self._contents = {
+            dataset: [found for block in fixed_windows(clouds, classifier.sampler) if (found := block.read(features))]
+            for dataset, clouds in corpus.split(split).items()
+        }
+
+    def miou(self) -> float:
+        metrics = Metrics(self._corpus, self._split)
+        self._classifier.network.eval()
+        for dataset, contents in self._contents.items():
+            for cloud, points, prediction in self._classifier.classify_blocks(contents):
+                metrics.add(dataset, cloud, points.labels, prediction.classes)
+        return metrics.scores()[f"{self._split}/miou"]
 
 
 def _interest(cloud: Cloud) -> tuple[int, int]:

@@ -46,7 +46,9 @@ class Augmentation:
     def __call__(self, samples: Samples, random: Randomness) -> Samples:
         count = len(samples.counts)
         if self.drop:
-            samples = samples.keep(random.uniform(len(samples.xyz)) >= samples.spread(self.drop * random.uniform(count)))
+            samples = samples.keep(
+                random.uniform(len(samples.xyz)) >= samples.spread(self.drop * random.uniform(count))
+            )
         matrix = self._matrix(count, random)
         xyz, attributes = _transform(samples.xyz, samples.spread(matrix)), dict(samples.attributes)
         if self.noise:

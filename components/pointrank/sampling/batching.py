@@ -86,6 +86,12 @@ def pack(samples: Samples, sampler: Sampler, members: Sequence[np.ndarray], rng:
     labels = take(samples.labels, place).where(original, UNLABELLED)
 
     category, clouds = samples.store.category[samples.region[sample]], list(map(len, members))
-    parts = xyz.split(sizes), features.split(sizes), count.int().split(clouds), labels.split(sizes), category.split(clouds)
+    parts = (
+        xyz.split(sizes),
+        features.split(sizes),
+        count.int().split(clouds),
+        labels.split(sizes),
+        category.split(clouds),
+    )
     batches = [PackedBatch(*fields, spec.points) for fields in zip(*parts, strict=True)]
     return Batches(batches, labels, place.where(original, -1), take(sample, owner), region)

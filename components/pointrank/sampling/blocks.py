@@ -11,8 +11,11 @@ import numpy as np
 
 from pointrank.data import Cloud, Points
 from pointrank.data.tiles import join_tiles
+from pointrank.sampling.centres import pick_centres
 from pointrank.sampling.samplers import Sampler
 from pointrank.sampling.store import Region
+
+WINDOWS, WINDOW_POINTS, WIDEST_WINDOW = 4, 40_000, 150.0
 
 
 class Contents(NamedTuple):
@@ -59,7 +62,11 @@ class Block:
         for cloud in self.clouds:
             limit = None
             if densest < math.inf and densest < cloud.density:
-                area = math.inf if around is None else np.diff(around.clip(cloud.lower[:2], cloud.upper[:2]), axis=0).prod()
+                area = (
+                    math.inf
+                    if around is None
+                    else np.diff(around.clip(cloud.lower[:2], cloud.upper[:2]), axis=0).prod()
+                )
                 limit = math.ceil(densest * min(area, cloud.size / cloud.density))
             points = cloud.read(*(() if around is None else around), limit=limit, attributes=attributes)
             if self.box is not None and around is not None:
@@ -82,6 +89,19 @@ def cut_into_blocks(clouds: Sequence[Cloud], sampler: Sampler, points: int, dens
     return [block for survey in surveys(clouds, sampler) for block in _blocks(survey, sampler, points, densest)]
 
 
+def fixed_windows(clouds: Sequence[Cloud], sampler: Sampler) -> list[Block]:
+    """A few blocks whose cores are the same for every sampler of the scene: squares, or some whole shapes."""
+    home = {cloud: survey for survey in surveys(clouds, sampler) for cloud in survey.clouds}
+    if math.isinf(sampler.margin(1)):
+        return [Block(home[cloud], [cloud]) for cloud, _ in sampler.fixed_centres(clouds, 4 * WINDOWS)]
+    blocks = []
+    for cloud, centre in pick_centres(clouds, WINDOWS):
+        half = min(math.sqrt(WINDOW_POINTS / cloud.density), WIDEST_WINDOW) / 2
+        box = centre[:2] + np.array([[-half], [half]])
+        blocks.append(Block(home[cloud], home[cloud].clouds, box, sampler.margin(cloud.density)))
+    return blocks
+
+
 def surveys(clouds: Sequence[Cloud], sampler: Sampler) -> list[Survey]:
     """Files that lie on top of another, as in local coordinates, stand alone, and so do those in degrees."""
     spec, members = sampler.spec, defaultdict(list)
@@ -99,9 +119,13 @@ def surveys(clouds: Sequence[Cloud], sampler: Sampler) -> list[Survey]:
     return [_survey(own) for own in members.values()]
 
 
+def survey_density(clouds: Sequence[Cloud]) -> float:
+    return sum(cloud.size for cloud in clouds) / sum(cloud.size / cloud.density for cloud in clouds)
+
+
 def _survey(clouds: list[Cloud]) -> Survey:
     bounds = np.array([np.min([c.lower for c in clouds], axis=0), np.max([c.upper for c in clouds], axis=0)])
-    return Survey(clouds, bounds, sum(c.size for c in clouds) / sum(c.size / c.density for c in clouds))
+    return Survey(clouds, bounds, survey_density(clouds))
 
 
 def _blocks(survey: Survey, sampler: Sampler, points: int, densest: float) -> list[Block]:

@@ -40,7 +40,9 @@ class Region:
         """Points per occupied square metre, however they are spread over their bounds."""
         xy = self.xyz[:: -(-len(self.xyz) // DENSITY_POINTS), :2]
         xy = xy - xy.min(axis=0)
-        cells = min(max(len(self.xyz) / POINTS_PER_CELL, min(len(xy) / 4, FEWEST_CELLS)), max(len(xy) / 8, FEWEST_CELLS))
+        cells = min(
+            max(len(self.xyz) / POINTS_PER_CELL, min(len(xy) / 4, FEWEST_CELLS)), max(len(xy) / 8, FEWEST_CELLS)
+        )
         side = (np.ptp(np.quantile(xy, (0.01, 0.99), axis=0), axis=0).max() or 1.0) / cells**0.5
         for _ in range(6):
             occupied = len(np.unique(np.floor(xy / side).view(np.complex128)))
@@ -89,7 +91,9 @@ class PointStore:
 
         def attribute(region: Region, name: str) -> np.ndarray:
             absent = name not in region.attributes
-            return np.zeros((len(region.xyz), ATTRIBUTE_WIDTHS[name]), np.float32) if absent else region.attributes[name]
+            return (
+                np.zeros((len(region.xyz), ATTRIBUTE_WIDTHS[name]), np.float32) if absent else region.attributes[name]
+            )
 
         names = {name for region in regions for name in region.attributes}
         return cls(

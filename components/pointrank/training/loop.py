@@ -16,10 +16,11 @@ from pointrank.errors import OutOfMemoryError
 from pointrank.files import atomic, write_json
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metadata import Metadata
-from pointrank.inference.scoring import score
+from pointrank.inference.scoring import Windows, score
 from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
-from pointrank.sampling.centres import class_weights
+from pointrank.sampling.blocks import survey_density
+from pointrank.sampling.centres import class_shares, class_weights
 from pointrank.training.epochs import Epochs
 from pointrank.training.recipe import Recipe
 from pointrank.training.resources import Monitor, Row
@@ -40,11 +41,13 @@ def fit(
     device: str = "auto",
     on_epoch: Listener = lambda row: None,
     on_resources: Listener = lambda row: None,
+    comparable: bool = False,
 ) -> Row:
     """Train in `folder`, going on from its last finished epoch, and return the summary.
 
     `on_epoch` gets each row of history.csv once that epoch is safely on disk, and may raise to stop the run.
     `on_resources` gets each row of resources.csv, from another thread.
+    With `comparable`, each epoch also has `val/common_miou`, on points that do not depend on the recipe.
     """
     with _memory_explained(recipe):
         where, state, artifacts = pick_device(device), StateFolder(folder / "state"), folder / "artifacts"
@@ -52,6 +55,8 @@ def fit(
         network = build_model(recipe.model, recipe.spec).to(where)
         trainer = make_trainer(network, corpus, recipe, where)
         epochs = Epochs(corpus, recipe, trainer, where)
+        classifier = Classifier(_metadata(corpus, recipe), network, where)
+        windows = Windows(classifier, corpus, "val") if comparable else None
         progress, tensors = state.load()
         if tensors:
             trainer.restore(tensors)
@@ -67,6 +72,7 @@ def fit(
         ):
             for monitor.epoch in range(done + 1, total + 1):
                 row = _run_epoch(epochs, recipe, progress, advance)
+                row |= {"val/common_miou": windows.miou()} if windows else {}
                 state.save(progress, trainer.state(), network.state_dict())
                 _write_tables(artifacts, progress)
                 say(_describe(row, total))
@@ -74,7 +80,7 @@ def fit(
         _write_tables(artifacts, progress)
 
         network.load_state_dict(state.best_weights(progress))
-        classifier = Classifier(_card(corpus, recipe), network, where)
+        network.eval()
         classifier.save(artifacts / "model")
         summary = _training_summary(network, progress) | monitor.summary()
         with _timed(summary, "time/final_s"):
@@ -113,11 +119,12 @@ def _run_epoch(epochs: Epochs, recipe: Recipe, progress: Progress, advance: Call
 
 
 def _describe(row: Row, epochs: int) -> str:
-    scores = "  ".join(f"{split} {row[f'{split}/miou']:.3f}" for split in ("train", "val") if f"{split}/miou" in row)
+    scores = "  ".join(f"{split} {row[f'{split}/miou']:.1%}" for split in ("train", "val") if f"{split}/miou" in row)
     return f"epoch {row['epoch']}/{epochs}  loss {row['train/loss']:.3f}  mIoU {scores}  {row['time/elapsed_s']:.0f} s"
 
 
-def _card(corpus: Corpus, recipe: Recipe) -> Metadata:
+def _metadata(corpus: Corpus, recipe: Recipe) -> Metadata:
+    datasets = corpus.split("train")
     return Metadata(
         model=recipe.model,
         spec=recipe.spec,
@@ -125,6 +132,8 @@ def _card(corpus: Corpus, recipe: Recipe) -> Metadata:
         classes=corpus.classes,
         codes=corpus.codes,
         categories=corpus.categories,
+        densities=tuple(survey_density(clouds) for clouds in datasets.values()),
+        shares=tuple(tuple(class_shares({name: clouds}).tolist()) for name, clouds in datasets.items()),
         trained_on=tuple(sorted({cloud.fingerprint for clouds in corpus.split("train").values() for cloud in clouds})),
     )
 

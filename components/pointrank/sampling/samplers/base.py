@@ -43,7 +43,7 @@ class Size(NamedTuple):
 
 
 class Sampler:
-    """Takes the points within a radius, and subsamples them to at most `spec.points`. Subclasses say how they differ."""
+    """Takes the points within a radius, and subsamples them to at most `spec.points`. Subclasses vary that."""
 
     name: ClassVar[str]
     scene: ClassVar[str]
@@ -127,7 +127,9 @@ class Sampler:
 
     def subsample(self, store: PointStore, crops: Crops, origin: Tensor) -> Crops:
         """One point for each voxel of a grid from `origin` [S, 3], in an order whose beginning is a random share."""
-        rows, counts, _ = voxel_subsample(store.xyz, crops.rows, crops.counts, origin, store.by_bounds(self.voxel)[crops.region])
+        rows, counts, _ = voxel_subsample(
+            store.xyz, crops.rows, crops.counts, origin, store.by_bounds(self.voxel)[crops.region]
+        )
         return crops._replace(rows=rows, counts=counts)
 
     def limit(self, crops: Crops) -> tuple[Crops, Tensor]:
@@ -160,7 +162,9 @@ class Sampler:
         that this leaves near a rim, or outside, go through the lattice again.
         """
         radius, needed = self.radii(store), core.clone()
-        xy = [reduce_groups(v.where(core, torch.inf), store.counts, "min") for v in (*store.xyz.T[:2], *-store.xyz.T[:2])]
+        xy = [
+            reduce_groups(v.where(core, torch.inf), store.counts, "min") for v in (*store.xyz.T[:2], *-store.xyz.T[:2])
+        ]
         box = torch.stack(xy, 1) - radius.clamp(min=self.spacing)[:, None]  # the lower corner, and minus the upper
         candidates = torch.arange(len(core), device=core.device)
         while len(candidates):

@@ -20,7 +20,9 @@ def subsample(
     first, found = starts(counts), torch.empty_like(counts)
     keys, chosen, voxel = (torch.empty_like(rows) for _ in range(3))
     scratch = torch.empty(3 * len(rows), dtype=torch.int32), torch.empty(len(rows))
-    _choose(xyz, rows, first, counts, origin.contiguous(), size.contiguous(), bits, *scratch, keys, chosen, voxel, found)
+    _choose(
+        xyz, rows, first, counts, origin.contiguous(), size.contiguous(), bits, *scratch, keys, chosen, voxel, found
+    )
     filled, _ = ranges(first, found)
     filled = take(filled, torch.from_numpy(take(keys, filled).numpy().argsort()))  # NumPy sorts faster than torch
     if not inverse:

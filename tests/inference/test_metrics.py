@@ -9,17 +9,17 @@ def some_cloud(**keywords):
     return cloud_of(np.eye(3), **keywords)
 
 
-def add(tally, dataset, cloud, truth, predicted):
-    tally.add(dataset, cloud, np.array(truth), np.array(predicted))
+def add(metrics, dataset, cloud, truth, predicted):
+    metrics.add(dataset, cloud, np.array(truth), np.array(predicted))
 
 
 def test_scenes_pool_each_dataset_and_then_take_the_mean():
     north, south, other = some_cloud(subsets=("north",)), some_cloud(subsets=("south",)), some_cloud()
-    tally = Metrics(corpus_of(town=[north, south], farm=[other]), "test")
-    add(tally, "town", north, [0, 0, 0, -1], [0, 0, 0, 2])
-    add(tally, "town", south, [0, 1], [1, 1])
-    add(tally, "farm", other, [0, 2], [0, 2])
-    assert tally.scores() == pytest.approx(
+    metrics = Metrics(corpus_of(town=[north, south], farm=[other]), "test")
+    add(metrics, "town", north, [0, 0, 0, -1], [0, 0, 0, 2])
+    add(metrics, "town", south, [0, 1], [1, 1])
+    add(metrics, "farm", other, [0, 2], [0, 2])
+    assert metrics.scores() == pytest.approx(
         {
             "test/miou": (0.625 + 1) / 2,
             "test/iou/ground": 0.875,
@@ -37,30 +37,30 @@ def test_scenes_pool_each_dataset_and_then_take_the_mean():
             "test/farm/iou/vegetation": 1,
         }
     )
-    assert tally.confusion().tolist() == [[4, 1, 0], [0, 1, 0], [0, 0, 1]]
+    assert metrics.confusion().tolist() == [[4, 1, 0], [0, 1, 0], [0, 0, 1]]
 
 
 def test_the_blocks_of_a_single_dataset_are_its_classes():
-    tally = Metrics(corpus_of(town=[cloud := some_cloud()]), "test")
-    add(tally, "town", cloud, [0, 1], [0, 0])
-    blocks = {key: value for key, value in tally.scores().items() if "/block/" in key}
+    metrics = Metrics(corpus_of(town=[cloud := some_cloud()]), "test")
+    add(metrics, "town", cloud, [0, 1], [0, 0])
+    blocks = {key: value for key, value in metrics.scores().items() if "/block/" in key}
     assert blocks == {"test/block/ground": 0.5, "test/block/building": 0}
 
 
 def test_shapes_give_imiou_over_shapes_and_cmiou_over_categories():
     mug, bag = some_cloud(category=0), some_cloud(category=1)
     categories = {"Mug": (0, 1), "Bag": (2, 3), "Cap": (4,)}
-    tally = Metrics(corpus_of(tuple("abcde"), categories, shapes=[mug, bag]), "test")
-    add(tally, "shapes", mug, [0, 0], [0, 0])  # the handle is in neither, and scores 1
-    add(tally, "shapes", mug, [0, 1], [0, 0])
-    add(tally, "shapes", bag, [2, 3], [3, 2])
-    found = tally.scores()
+    metrics = Metrics(corpus_of(tuple("abcde"), categories, shapes=[mug, bag]), "test")
+    add(metrics, "shapes", mug, [0, 0], [0, 0])  # the handle is in neither, and scores 1
+    add(metrics, "shapes", mug, [0, 1], [0, 0])
+    add(metrics, "shapes", bag, [2, 3], [3, 2])
+    found = metrics.scores()
     assert found["test/miou"] == found["test/imiou"] == pytest.approx((1 + 0.25 + 0) / 3)
     assert found["test/cmiou"] == pytest.approx((0.625 + 0) / 2)
     assert (found["test/block/Mug"], found["test/block/Bag"], "test/block/Cap" in found) == (0.625, 0, False)
 
 
 def test_nothing_labelled_gives_no_scores():
-    tally = Metrics(corpus_of(town=[cloud := some_cloud()]), "test")
-    add(tally, "town", cloud, [-1], [0])
-    assert tally.scores() == {}
+    metrics = Metrics(corpus_of(town=[cloud := some_cloud()]), "test")
+    add(metrics, "town", cloud, [-1], [0])
+    assert metrics.scores() == {}

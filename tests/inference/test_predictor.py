@@ -3,13 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pointrank.data import cache_file
-from pointrank.inference import clouds
-from pointrank.inference.neighbours import surroundings
+from pointrank.inference import predictor
+from pointrank.inference.predictor import Region
 from pointrank.inference.scoring import score
-from pointrank.sampling import SampleSpec
-from tests.data.samples import rows_text, write_text
+from pointrank.sampling.spec import SampleSpec
 from tests.inference.examples import AERIAL, CODES, classifier, cloud_of, corpus_of, terraces
+from tests.ops.paths import GPU, PLAIN, on
 
 SAMPLERS = {
     "radius": AERIAL,
@@ -20,7 +19,7 @@ SAMPLERS = {
     "block": SampleSpec("indoor", "block", 10.0, 2048),
     "sphere": SampleSpec("indoor", "sphere", 10.0, 2048),
 }
-SHAPE = SampleSpec("shapes", "shape", 1.0, 128, context="xyz")
+SHAPE = SampleSpec("shapes", "shape", 1.0, 128, ("xyz@1",))
 PARTS = {"classes": tuple("abcde"), "codes": tuple(range(5)), "categories": {"Mug": (0, 1), "Bag": (2, 3, 4)}}
 UTM = np.array([512_345.67, 5_419_876.54, 321.09])
 
@@ -28,14 +27,15 @@ UTM = np.array([512_345.67, 5_419_876.54, 321.09])
 @pytest.fixture(scope="module")
 def touchy():
     """Untrained, so that its output moves with any change to a sample's points or their order."""
-    return classifier(replace(AERIAL, context="terrain"), "randlanet")
+    return classifier(replace(AERIAL, inputs=("local_heights@1",)), "randlanet")
 
 
-def probabilities(model, cloud, around=None):
+def probabilities(model, cloud, *neighbours):
     found = np.full((cloud.size, len(model.classes)), np.nan)
-    for points, piece in clouds.classify(model, cloud, around):
-        assert np.isnan(found[points.index]).all()
-        found[points.index] = piece
+    for own, points, piece in model.classify_clouds([cloud, *neighbours], probabilities=True):
+        if own is cloud:
+            assert np.isnan(found[points.index]).all()
+            found[points.index] = piece.probabilities
     assert found.sum(axis=1) == pytest.approx(1, abs=1e-5)
     return found
 
@@ -72,14 +72,14 @@ def test_clouds_without_an_area_are_classified(spec, xyz):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_settings_give_each_point_one_distribution(seed, monkeypatch):
+def test_any_settings_give_each_point_one_distribution(seed):
     rng = np.random.default_rng(seed)
     spec = list(SAMPLERS.values())[seed % len(SAMPLERS)]
     spec = replace(spec, points=int(rng.choice([1, 5, 200])), radius=float(rng.choice([0.5, 4, 300])))
-    monkeypatch.setattr(clouds, "BLOCK_POINTS", 30)
-    monkeypatch.setattr(clouds, "PIECE_POINTS", 100)
+    model = classifier(spec)
+    model.region_points = 30
     xyz = rng.standard_normal((150, 3)) * rng.choice([0.01, 1, 5], (150, 1))
-    assert probabilities(classifier(spec), cloud_of(xyz + UTM)).min() >= 0
+    assert probabilities(model, cloud_of(xyz + UTM)).min() >= 0
 
 
 def test_the_result_does_not_depend_on_the_origin_the_units_or_the_order(touchy):
@@ -103,9 +103,9 @@ def test_the_labels_in_a_file_do_not_reach_the_network():
 def test_blocks_and_pieces_leave_no_seams(touchy, monkeypatch):
     cloud = cloud_of(terraces(64, 2)[0])
     whole = probabilities(touchy, cloud)
-    monkeypatch.setattr(clouds, "BLOCK_POINTS", 1)
-    monkeypatch.setattr(clouds, "PIECE_POINTS", 500)
-    assert len(list(clouds.classify(classifier(), cloud))) > 16
+    monkeypatch.setattr(touchy, "region_points", 1)
+    monkeypatch.setitem(predictor.GROUP_POINTS, "cpu", 3000)
+    assert len(list(touchy.classify_clouds([cloud]))) == 4
     assert np.isclose(probabilities(touchy, cloud), whole, atol=1e-6).all(axis=1).mean() > 0.99
 
 
@@ -114,35 +114,33 @@ def test_adjacent_tiles_give_the_result_of_one_large_file(touchy):
     whole = probabilities(touchy, cloud_of(xyz))
     quarter = (xyz[:, :2] > UTM[:2] + np.array([21, 26])) @ [1, 2]
     tiles = [cloud_of(xyz[quarter == number]) for number in range(4)]
-    for number, (tile, around) in enumerate(zip(tiles, surroundings(AERIAL, tiles), strict=True)):
-        same = np.isclose(probabilities(touchy, tile, around), whole[quarter == number], atol=1e-6).all(axis=1)
+    for number, tile in enumerate(tiles):
+        around = tiles[:number] + tiles[number + 1 :]
+        same = np.isclose(probabilities(touchy, tile, *around), whole[quarter == number], atol=1e-6).all(axis=1)
         alone = np.isclose(probabilities(touchy, tile), whole[quarter == number], atol=1e-6).all(axis=1)
         assert same.mean() > 0.99 > 0.5 > alone.mean()
 
 
-def test_only_aerial_tiles_that_lie_side_by_side_are_neighbours():
-    xyz, _ = terraces(30, 0.2)
+@pytest.mark.parametrize("spec", [AERIAL, SAMPLERS["knn"], SAMPLERS["published, filled"], SHAPE], ids=str)
+def test_regions_share_batches_and_none_changes_another(spec):
+    model, batches, regions = classifier(spec, "pointnet"), [], []
+    for seed in range(6):
+        xyz = terraces(4 + 3 * seed, 2, seed)[0] + seed * UTM
+        regions.append(Region(xyz, len(xyz) - seed, {}, xyz.min(axis=0), np.array([xyz.min(axis=0), xyz.max(axis=0)])))
+    alone = [next(model.classify([region], probabilities=True)) for region in regions]
+    model.network.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0]))
+    for region, own, shared in zip(regions, alone, model.classify(regions, probabilities=True), strict=True):
+        assert len(shared.classes) == region.core
+        assert shared.probabilities == pytest.approx(own.probabilities, abs=1e-5)
+    assert len(batches) <= 3
 
-    def neighbours(spec, *shifts, **keywords):
-        tiles = [cloud_of(xyz + np.array([shift, 0, 0]), name=str(shift)) for shift in shifts[:-1]]
-        tiles.append(cloud_of(xyz + np.array([shifts[-1], 0, 0]), name=str(shifts[-1]), **keywords))
-        return [[other.name for other in around.neighbours] for around in surroundings(spec, tiles)]
 
-    assert neighbours(AERIAL, 0, 30, 58, 500) == [["30"], ["0", "58"], ["30"], []]
-    assert neighbours(AERIAL, 0, 1, 30) == [[], [], []]  # two of them share local coordinates
-    assert neighbours(AERIAL, 0, 30, subsets=("another year",)) == [[], []]
-    assert neighbours(SAMPLERS["block"], 0, 30) == [[], []]
-
-
-def test_tiles_in_degrees_stand_alone(tmp_path):
-    xyz, _ = terraces(30, 0.2)
-    tiles = []
-    for longitude, shift in ((8, 0), (9, 30)):  # far apart, and yet side by side once each is projected
-        degrees = (xyz + np.array([shift, 0, 0])) / (111_320, 111_320, 1) + (longitude, 0, 0)
-        text = write_text(tmp_path / f"{longitude}.csv", "lon,lat,alt\n" + rows_text(degrees, separator=","))
-        tiles.append(cache_file(text, tmp_path))
-    assert tiles[1].lower[0] == pytest.approx(tiles[0].upper[0], abs=2)
-    assert [around.neighbours for around in surroundings(AERIAL, tiles)] == [(), ()]
+@on(PLAIN, GPU)
+@pytest.mark.parametrize("sampler", ["radius", "knn", "published, filled", "sphere"])
+def test_other_devices_give_the_labels_of_a_cpu(device, sampler):
+    xyz, level = terraces(24, 2)
+    model = classifier(replace(SAMPLERS[sampler], inputs=("local_heights@1", "surface@1")), device=device)
+    assert (model.predict(xyz)[0] == np.take(CODES, level)).mean() > 0.995
 
 
 def test_scores_cover_every_labelled_point_with_the_help_of_neighbours():
@@ -153,7 +151,7 @@ def test_scores_cover_every_labelled_point_with_the_help_of_neighbours():
     scored = score(classifier(), corpus, "test")
     assert scored.metrics.confusion().sum() == sum(cloud.class_counts.sum() for cloud in corpus.split("test")["town"])
     assert scored.metrics.scores()["test/miou"] > 0.995
-    points, truth, predicted = scored.picture
+    points, truth, predicted = (scored.picture[name] for name in ("xyz", "truth", "predicted"))
     assert len(points) == len(truth) > 0.99 * (truth == predicted).sum() > 1000
 
 
@@ -167,7 +165,7 @@ def test_a_shape_gets_only_parts_of_its_category_at_any_scale():
 
 
 def test_features_reach_the_network_and_may_be_absent():
-    model, (xyz, level) = classifier(replace(AERIAL, features=("rgb",)), "pointnet"), terraces(12)
+    model, (xyz, level) = classifier(replace(AERIAL, inputs=("rgb@1",)), "pointnet"), terraces(12)
     colour = np.eye(3)[level]
     with_colour = model.predict(xyz, rgb=colour * 255)[1]
     assert np.array_equal(model.predict(xyz, rgb=colour * 65535)[1], with_colour)
