@@ -70,6 +70,7 @@ def test_a_shape_reaches_from_minus_one_to_one():
 @pytest.mark.parametrize("name", ["radius", "knn", "block", "sphere"])
 def test_a_cover_has_each_point_of_the_core_well_inside_a_sample(name):
     sampler = sampler_for(SampleSpec("aerial", name, 6.0, 700))
+    sampler.voxel = lambda bounds: 1e-3
     store, _ = store_of(sampler, village(0, 1.0), village(1, 0.1))
     core = store.xyz[:, 0] < ORIGIN[0] + 15
     best = torch.zeros(len(core))

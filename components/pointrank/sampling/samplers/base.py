@@ -158,8 +158,8 @@ class Sampler:
     def cover(self, store: PointStore, core: Tensor) -> Iterator[tuple[Crops, Tensor]]:
         """The samples that bear on the rows for which `core` is true, and the weights of their votes.
 
-        Like those of training they are centred on points: the one nearest the middle of each cell of a lattice. Points
-        that this leaves near a rim, or outside, go through the lattice again.
+        `store` holds one point for each voxel. Like those of training, the samples are centred on points: the one nearest
+        the middle of each cell of a lattice. Points that this leaves near a rim, or outside, go through the lattice again.
         """
         radius, needed = self.radii(store), core.clone()
         xy = [
@@ -174,7 +174,7 @@ class Sampler:
             crops = self.crop(store, take(store.owner, rows), take(store.xyz, rows))
             crops = self.subsample(store, crops, torch.zeros_like(crops.centre))
             distance = self.distance(store, crops)
-            needed.index_fill_(0, crops.rows[distance <= INNER**2], False)
+            needed.index_fill_(0, torch.cat([rows, crops.rows[distance <= INNER**2]]), False)
             crops, places = self.limit(crops)
             yield crops, self.weight(take(distance, places))
             candidates = needed.nonzero()[:, 0]
