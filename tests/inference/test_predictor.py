@@ -8,6 +8,7 @@ from pointrank.inference.predictor import Region
 from pointrank.inference.scoring import score
 from pointrank.sampling.spec import SampleSpec
 from tests.inference.examples import AERIAL, CODES, classifier, cloud_of, corpus_of, terraces
+from tests.ops.conftest import device  # noqa: F401
 from tests.ops.paths import GPU, PLAIN, on
 
 SAMPLERS = {
@@ -137,7 +138,7 @@ def test_regions_share_batches_and_none_changes_another(spec):
 
 @on(PLAIN, GPU)
 @pytest.mark.parametrize("sampler", ["radius", "knn", "published, filled", "sphere"])
-def test_other_devices_give_the_labels_of_a_cpu(device, sampler):
+def test_other_devices_give_the_labels_of_a_cpu(device, sampler):  # noqa: F811
     xyz, level = terraces(24, 2)
     model = classifier(replace(SAMPLERS[sampler], inputs=("local_heights@1", "surface@1")), device=device)
     assert (model.predict(xyz)[0] == np.take(CODES, level)).mean() > 0.995

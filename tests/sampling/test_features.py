@@ -10,6 +10,7 @@ from pointrank.sampling.features.heights import erode
 from pointrank.sampling.features.surface import fit_planes
 from pointrank.sampling.samplers import sampler_for
 from pointrank.sampling.spec import SampleSpec
+from tests.ops.conftest import device  # noqa: F401
 from tests.ops.paths import GPU, NUMBA, on
 from tests.sampling.scenes import ORIGIN, samples_of, village
 
@@ -17,8 +18,8 @@ MIDDLE = ORIGIN + np.array([20, 20, 2])
 EVERYTHING = SampleSpec("aerial", "radius", 15.0, 2048, tuple(FEATURES))
 
 
-def features(spec, points, centres, device="cpu"):
-    samples = samples_of(spec, points, centres, device)
+def features(spec, points, centres, where="cpu"):
+    samples = samples_of(spec, points, centres, where)
     return samples, compute_features(samples, sampler_for(spec))
 
 
@@ -30,7 +31,7 @@ def test_a_point_a_line_and_a_scene_give_finite_inputs(xyz):
 
 
 @on(NUMBA, GPU)
-def test_a_sample_has_the_same_inputs_alone_on_a_cpu_and_among_others(device):
+def test_a_sample_has_the_same_inputs_alone_on_a_cpu_and_among_others(device):  # noqa: F811
     points = village(rgb=(0.1, 0.2, 0.9))
     together = features(EVERYTHING, points, [MIDDLE, ORIGIN, MIDDLE + 7], device)[1].cpu()
     with ops.use_path("numba"):

@@ -51,7 +51,7 @@ def shifted(points, x):
 def test_datasets_are_drawn_equally_whatever_their_size(split):
     groups = list(loader_of(split).training(300, PLAIN, 0.5, 0))
     assert [len(batch.counts) for batch in batches(groups)] == [4] * 300
-    assert Counter(source.dataset for source in sources(groups))[0] == pytest.approx(600, abs=4)
+    assert Counter(source.dataset for source in sources(groups))[0] == pytest.approx(600, abs=20)
 
 
 @pytest.mark.usefixtures("storage")

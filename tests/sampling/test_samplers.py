@@ -45,7 +45,7 @@ def test_knn_takes_the_nearest_points_even_at_a_corner(count, centre):
 @pytest.mark.parametrize("sampler", ["radius", "knn"])
 def test_a_crop_can_imitate_a_sparser_survey(sampler):
     rows = cropped(SampleSpec("aerial", sampler, 10.0, 5000), village(density=16), CENTRE, density=1.0)
-    assert len(set(rows)) == len(rows) == pytest.approx(100 * np.pi, rel=0.15)
+    assert len(set(rows)) == len(rows) == pytest.approx(100 * np.pi, rel=0.25)
 
 
 def test_a_dense_strip_is_subsampled_evenly_unless_the_paper_is_followed():

@@ -64,7 +64,7 @@ class Classifier:
             )
         _require_known_sampling(metadata, folder / METADATA_FILE)
         chosen = pick_device(device)
-        network = build_model(model or metadata.model, metadata.spec)
+        network = build_model(model or metadata.model, metadata.spec, metadata.model_args)
         try:
             weights = safetensors.torch.load(path.read_bytes())
         except (OSError, safetensors.SafetensorError) as error:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from pointrank.errors import InputError, require_format
 from pointrank.limits import MAX_CLASSES, MAX_POINTS_PER_SAMPLE
@@ -23,6 +23,7 @@ class Metadata(BaseModel):
     format: int = FORMAT
     model: str
     """A built-in model's name, or a user's `module:factory`, which is never imported on the metadata's word alone."""
+    model_args: dict[str, JsonValue] = {}
     spec: ModelSpec
     sample: StoredSampleSpec
     classes: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_CLASSES)]

@@ -103,15 +103,11 @@ def fixed_windows(clouds: Sequence[Cloud], sampler: Sampler) -> list[Block]:
 
 
 def surveys(clouds: Sequence[Cloud], sampler: Sampler) -> list[Survey]:
-    """Files that lie on top of another, as in local coordinates, stand alone, and so do those in degrees."""
+    """Files that lie on top of another, as in local coordinates, stand alone."""
     spec, members = sampler.spec, defaultdict(list)
     numbers: Sequence[int] = range(len(clouds))
     if spec.scene == "aerial" and len(clouds) > 1:
-        keys = [
-            (cloud.source if cloud.block.units.startswith("degrees") else "", cloud.subsets, tuple(shared))
-            for cloud in clouds
-            for shared in [[name for name in spec.features if name in cloud.attributes]]
-        ]
+        keys = [(c.frame, c.subsets, frozenset(c.attributes) & frozenset(spec.features)) for c in clouds]
         lower, upper = np.array([cloud.lower for cloud in clouds]), np.array([cloud.upper for cloud in clouds])
         _, numbers = join_tiles(lower, upper, keys, sampler.margin(sampler.density))
     for cloud, number in zip(clouds, numbers, strict=True):
@@ -135,15 +131,18 @@ def _blocks(survey: Survey, sampler: Sampler, points: int, densest: float) -> li
         return [Block(survey, survey.clouds)]
 
     def squares(lower: np.ndarray, upper: np.ndarray) -> "product[tuple[int, ...]]":
-        first, last = (((edge - corner) // side).astype(int) for edge in (lower, upper))
+        """Those that a half-open box touches, whichever way the division rounds."""
+        edges = np.array([lower, np.nextafter(upper, -np.inf)])
+        at = ((edges - corner) // side).astype(int)
+        first, last = at - (edges < corner + at * side) + (edges >= corner + (at + 1) * side)
         return product(*map(range, first, last + 1))
 
     cores: set[tuple[int, ...]] = set()
     near: dict[tuple[int, ...], dict[Cloud, None]] = defaultdict(dict)
     for cloud in survey.clouds:
         for lower, upper in cloud.tiles(side / 4):
-            cores.update(squares(lower - 1e-6, upper + 1e-6))
-            for square in squares(lower - margin - 1e-6, upper + margin + 1e-6):
+            cores.update(squares(lower, upper))
+            for square in squares(lower - margin, upper + margin):
                 near[square][cloud] = None
     return [Block(survey, list(near[at]), corner + np.add([[0], [1]], at) * side, margin) for at in sorted(cores)]
 

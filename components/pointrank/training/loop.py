@@ -11,7 +11,7 @@ import torch
 
 from pointrank.console import progress as progress_bar
 from pointrank.console import say
-from pointrank.data import Corpus
+from pointrank.data import Corpus, training_marks
 from pointrank.errors import OutOfMemoryError
 from pointrank.files import atomic, write_json
 from pointrank.inference.classifier import Classifier
@@ -134,7 +134,8 @@ def _metadata(corpus: Corpus, recipe: Recipe) -> Metadata:
         categories=corpus.categories,
         densities=tuple(survey_density(clouds) for clouds in datasets.values()),
         shares=tuple(tuple(class_shares({name: clouds}).tolist()) for name, clouds in datasets.items()),
-        trained_on=tuple(sorted({cloud.fingerprint for clouds in corpus.split("train").values() for cloud in clouds})),
+        trained_on=training_marks(corpus),
+        labels=corpus.labels,
     )
 
 
