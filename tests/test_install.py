@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -55,13 +56,14 @@ def benchmark(scripts, folder):
     return ranked(folder)
 
 
-def test_a_built_wheel_runs_a_benchmark_and_ships_its_types(repository, scripts, tmp_path):
+def test_a_built_wheel_runs_a_benchmark_and_ships_every_file(repository, scripts, tmp_path):
     call("uv", "build", "--wheel", "--out-dir", tmp_path, repository)
     wheel = next(tmp_path.glob("*.whl"))
     call("uv", "pip", "install", "--python", scripts / "python", "--constraint", ROOT / "constraints.txt", wheel)
     assert benchmark(scripts, tmp_path) == {"pointnet", "randlanet"}
-    assert list(scripts.parent.glob("**/site-packages/pointrank/py.typed"))
     assert not list(scripts.parent.glob("**/site-packages/entrypoints"))
+    with zipfile.ZipFile(wheel) as archive:  # the shipped model, the page's assets and the collections too
+        assert set(call("git", "ls-files", cwd=repository / "components").splitlines()) <= set(archive.namelist())
 
 
 def test_pip_installs_from_git(repository, scripts, tmp_path):

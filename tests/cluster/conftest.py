@@ -49,7 +49,7 @@ class Cluster:
         self.folder = self._scratch()  # not pytest's, whose paths are too long for Ray's sockets
         self._environment["RAY_TMPDIR"] = str(self.folder)
         self.database = self._start_postgres()
-        self.tracking_uri = self._start_mlflow()
+        self._server, self.tracking_uri = self._start_mlflow()
         port = free_port()
         self.address = f"127.0.0.1:{port}"
         (self.folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
@@ -66,7 +66,8 @@ class Cluster:
 
     def start(self, command, environment=None, **options):
         """Start a pointrank command with `--executor ray`."""
-        settings = {"RAY_ADDRESS": self.address, "MLFLOW_TRACKING_URI": self.tracking_uri} | (environment or {})
+        login = {"MLFLOW_TRACKING_USERNAME": "admin", "MLFLOW_TRACKING_PASSWORD": PASSWORD}
+        settings = {"RAY_ADDRESS": self.address, "MLFLOW_TRACKING_URI": self._server} | login | (environment or {})
         return self._start(*POINTRANK, *words(command, executor="ray", **options), **settings)
 
     def _start(self, *arguments, **environment):
@@ -103,14 +104,22 @@ class Cluster:
         return f"postgresql://team:{PASSWORD}@127.0.0.1:{port}"
 
     def _start_mlflow(self):
+        """With a login, as in the manual. Returns its URL without the login, and with it."""
         port = free_port()
+        (settings := self.folder / "auth.ini").write_text(
+            f"[mlflow]\ndefault_permission = READ\ndatabase_uri = sqlite:///{self.folder}/auth.db\n"
+            "admin_username = admin\nauth_cache_ttl_seconds = 600\n"
+        )
         server = self._start(
-            *("-m", "mlflow", "server", "--host=127.0.0.1", f"--port={port}", "--workers=1"),
+            *("-m", "mlflow", "server", "--app-name=basic-auth", "--host=127.0.0.1", f"--port={port}", "--workers=1"),
             *(f"--backend-store-uri={self.database}/mlflow", f"--artifacts-destination={self.folder}/artifacts"),
             MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+            MLFLOW_AUTH_CONFIG_PATH=str(settings),
+            MLFLOW_AUTH_ADMIN_PASSWORD=PASSWORD,
+            MLFLOW_FLASK_SERVER_SECRET_KEY=secrets.token_hex(),
         )
         server.until(lambda: listens(port))
-        return f"http://127.0.0.1:{port}"
+        return f"http://127.0.0.1:{port}", f"http://admin:{PASSWORD}@127.0.0.1:{port}"
 
 
 @pytest.fixture(scope="session")

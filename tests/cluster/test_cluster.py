@@ -32,7 +32,7 @@ def runs(cluster, experiment, where=""):
 
 def held(cluster, experiment):
     """The runs that have finished their first epoch."""
-    return runs(cluster, experiment, "and metrics.`train/loss` > 0")
+    return runs(cluster, experiment, "and metrics.`epoch/train/loss` > 0")
 
 
 def test_a_terminated_benchmark_stops_its_job_and_then_goes_on(cluster, tiny, tmp_path, request):
@@ -41,7 +41,7 @@ def test_a_terminated_benchmark_stops_its_job_and_then_goes_on(cluster, tiny, tm
     benchmark.until(lambda: held(cluster, "benchmark"))
     benchmark.signal(signal.SIGTERM)
     assert benchmark.wait() == 130, benchmark.output
-    assert [run.info.status for run in runs(cluster, "benchmark")] == ["KILLED", "KILLED"]
+    assert [run.info.status for run in runs(cluster, "benchmark")] == ["KILLED"]
 
     (go := cluster.folder / "head" / "go").touch()
     request.addfinalizer(go.unlink)
@@ -51,8 +51,13 @@ def test_a_terminated_benchmark_stops_its_job_and_then_goes_on(cluster, tiny, tm
     assert (tmp_path / "ranks.csv").is_file()
 
 
+def test_a_wrong_password_is_named(cluster, tiny):
+    benchmark = cluster.start("benchmark", {"MLFLOW_TRACKING_PASSWORD": "wrong"}, models=NARROW, **tiny)
+    assert benchmark.wait() == 2 and "denies access" in benchmark.output
+
+
 @needs_local_disk
-def test_data_that_a_node_cannot_reach_is_refused_before_any_cell(cluster, tiny, monkeypatch):
+def test_data_that_a_node_cannot_reach_is_refused_before_any_job(cluster, tiny, monkeypatch):
     monkeypatch.chdir(Path(tiny["data"]).parent)
     sweep = cluster.start(
         "sweep",
@@ -64,7 +69,7 @@ def test_data_that_a_node_cannot_reach_is_refused_before_any_cell(cluster, tiny,
 
 
 @needs_local_disk
-def test_artifacts_that_a_node_cannot_reach_are_refused_before_any_cell(cluster, tiny, tmp_path, monkeypatch):
+def test_artifacts_that_a_node_cannot_reach_are_refused_before_any_job(cluster, tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     MlflowClient(cluster.tracking_uri).create_experiment("local disk", (LOCAL_DISK / "artifacts").as_uri())
     benchmark = cluster.start("benchmark", models=NARROW, experiment="local disk", **tiny)
@@ -97,7 +102,7 @@ def test_a_sweep_finishes_every_trial_once_although_a_node_is_killed(cluster, ti
     assert victim in [trial.user_attrs["run_id"] for trial in trials[:2]]
     for trial, state in zip(trials, states, strict=True):
         run = children[trial.user_attrs["run_id"]]
-        epochs = logged_steps(MlflowClient(cluster.tracking_uri), run.info.run_id, "train/loss")
+        epochs = logged_steps(MlflowClient(cluster.tracking_uri), run.info.run_id, "epoch/train/loss")
         assert run.data.tags["optuna.trial"] == str(trial.number)
         assert (run.info.status, epochs) == (("FINISHED", [1, 2]) if state == "COMPLETE" else ("KILLED", [1]))
         assert state == "PRUNED" or (is_complete(run) and trial.value == pytest.approx(run.data.metrics["val/miou"]))

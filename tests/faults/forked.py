@@ -71,7 +71,7 @@ class Saboteur:
             frame.f_code.co_name
             for frame, _ in traceback.walk_stack(None)
             if re.match(
-                r"pointrank\.(training|tracking(?!\.journal)|workflows\.jobs)", frame.f_globals.get("__name__", "")
+                r"pointrank\.(training|tracking(?!\.journal)|workflows\.worker)", frame.f_globals.get("__name__", "")
             )
         ]
         if (moment := " ".join([event, name, *own[:1]])) in self.met:

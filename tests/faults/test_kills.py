@@ -25,8 +25,8 @@ def newest(store, kind):
 
 def assert_each_epoch_once(store, run, epochs):
     assert is_complete(run)
-    assert logged_steps(store, run.info.run_id, "train/loss") == list(range(1, epochs + 1))
-    assert logged_steps(store, run.info.run_id, "test/miou") == list(range(1, epochs + 2))
+    assert logged_steps(store, run.info.run_id, "epoch/train/loss") == list(range(1, epochs + 1))
+    assert logged_steps(store, run.info.run_id, "test/miou") == [epochs]
     seconds = logged_steps(store, run.info.run_id, "system/host_mb")
     assert len(seconds) == len(set(seconds))
 
@@ -42,7 +42,7 @@ def test_train_survives_a_fault_at_each_of_its_writes(store, tiny, fork, fault):
         if code == 0:
             break
         if code == 2:
-            assert "before its training began" in output
+            assert "never began" in output
         elif fault == "full":
             assert code == 1 and "No space left on device" in output
         else:
@@ -76,7 +76,7 @@ def test_a_real_network_killed_from_outside_ends_the_same_and_the_pause_is_not_c
     kill_after_three_epochs(second)
     resumed = pointrank.run("train", resume=run_id)
 
-    first, *_, last = sorted(store.get_metric_history(run_id, "time/elapsed_s"), key=lambda metric: metric.step)
+    first, *_, last = sorted(store.get_metric_history(run_id, "epoch/time/elapsed_s"), key=lambda metric: metric.step)
     assert last.value - first.value < (last.timestamp - first.timestamp) / 1000 - pause_s / 2
     assert_each_epoch_once(store, store.get_run(resumed.run_id), 40)
     assert results(resumed.artifacts) == results(unbroken.artifacts)
@@ -86,14 +86,14 @@ def test_benchmark_survives_kills_of_its_coordinator_and_of_all_its_processes(st
     options = tiny | {"models": f"{NARROW},{FRAGILE},{WIDE}", "experiment": "Default"}
     unbroken = pointrank.run("benchmark", **options | {"experiment": "reference"})
 
-    def cell(model):
+    def job(model):
         return (parent := newest(store, "benchmark")) and children(store, parent.info.run_id).get(f"{model} s0")
 
     def is_held():
-        return (run := cell(FRAGILE)) and run.info.status == "RUNNING" and "train/loss" in run.data.metrics
+        return (run := job(FRAGILE)) and run.info.status == "RUNNING" and "epoch/train/loss" in run.data.metrics
 
     process = start(*POINTRANK, *words("benchmark", **options), **{TROUBLE: "hold"})
-    process.until(lambda: cell(NARROW))
+    process.until(lambda: job(NARROW))
     process.signal(signal.SIGKILL, group=True)
     process.wait()
 
@@ -101,17 +101,17 @@ def test_benchmark_survives_kills_of_its_coordinator_and_of_all_its_processes(st
     process.until(is_held)
     process.signal(signal.SIGKILL)
     until(lambda: not process.survivors(), wait_s=60)
-    assert cell(FRAGILE).info.status == "KILLED"
-    first_end = cell(NARROW).info.end_time
+    assert job(FRAGILE).info.status == "KILLED"
+    first_end = job(NARROW).info.end_time
 
     process = start(*POINTRANK, *words("benchmark", **options))
-    process.until(lambda: is_complete(cell(FRAGILE)) and cell(WIDE).info.status != "SCHEDULED")
+    process.until(lambda: job(WIDE))
     process.signal(signal.SIGKILL, group=True)
     process.wait()
     assert not is_complete(newest(store, "benchmark"))
 
     resumed = pointrank.run("benchmark", **options)
-    assert len(store.search_runs(["0"])) == 4 and cell(NARROW).info.end_time == first_end
+    assert len(store.search_runs(["0"])) == 4 and job(NARROW).info.end_time == first_end
     for name, run in children(store, resumed.run_id).items():
         assert_each_epoch_once(store, run, 2)
         assert results(local_artifacts(run)) == results(local_artifacts(children(store, unbroken.run_id)[name]))

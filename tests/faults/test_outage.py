@@ -33,7 +33,9 @@ def test_results_arrive_when_the_server_is_back_or_when_they_are_sent(store, tin
     remote = {"MLFLOW_TRACKING_URI": f"http://ann:{PASSWORD}@127.0.0.1:{port}", TROUBLE: "hold"}
     train = start(*POINTRANK, *words("train", model=FRAGILE, **tiny), POINTRANK_TRACKING_WAIT="1", **remote)
     benchmark = start(*POINTRANK, *words("benchmark", models=f"{FRAGILE},{NARROW}", **tiny), **remote)
-    benchmark.until(lambda: store.get_experiment_by_name("pointrank") and len(runs("metrics.`train/loss` > 0")) == 2)
+    benchmark.until(
+        lambda: store.get_experiment_by_name("pointrank") and len(runs("metrics.`epoch/train/loss` > 0")) == 2
+    )
     server.kill_all()
     Path("go").touch()
 
@@ -47,7 +49,7 @@ def test_results_arrive_when_the_server_is_back_or_when_they_are_sent(store, tin
 
     assert len(runs()) == 4 and all(map(is_complete, runs()))
     for run in runs(f"tags.`{schema.KIND}` = 'train'"):
-        assert logged_steps(store, run.info.run_id, "val/miou") == [1, 2, 3]
+        assert logged_steps(store, run.info.run_id, "epoch/val/miou") == [1, 2]
         (arrived,) = tmp_path.glob(f"mlartifacts/*/{run.info.run_id}/artifacts")
         assert contents(arrived) == contents(Journal(run.info.run_id).artifacts) != {}
     for folder in (tmp_path, cache_root() / "runs"):

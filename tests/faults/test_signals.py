@@ -13,7 +13,7 @@ pytestmark = MARKS
 
 def interrupt(store, process, number, group):
     """Send a signal during the second epoch, and return the runs once every process has gone."""
-    process.until(lambda: store.search_runs(["0"], "metrics.`train/loss` > 0"))
+    process.until(lambda: store.search_runs(["0"], "metrics.`epoch/train/loss` > 0"))
     process.signal(number, group)
     process.wait()
     until(lambda: not process.survivors(), wait_s=30)
@@ -23,7 +23,7 @@ def interrupt(store, process, number, group):
 @pytest.mark.parametrize(("number", "group"), [(signal.SIGINT, True), (signal.SIGTERM, False)])
 @pytest.mark.parametrize(
     ("command", "models", "count"),
-    [("train", {"model": FRAGILE}, 1), ("benchmark", {"models": f"{FRAGILE},{NARROW}"}, 3)],
+    [("train", {"model": FRAGILE}, 1), ("benchmark", {"models": f"{FRAGILE},{NARROW}"}, 2)],
 )
 def test_a_signal_marks_every_run_as_killed(store, tiny, start, command, models, count, number, group):
     process = start(*POINTRANK, *words(command, experiment="Default", **models, **tiny), **{TROUBLE: "hold"})

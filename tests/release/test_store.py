@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import laspy
+import mlflow.pyfunc
 import numpy as np
 import optuna
 import pandas as pd
@@ -54,10 +55,14 @@ def test_the_sweep_is_reported_with_the_same_trials():
     pd.testing.assert_frame_equal(now[then.columns], then)
 
 
-def test_the_registered_model_scores_what_it_scored(released):
+def test_the_registered_model_scores_what_it_scored(released, monkeypatch):
+    monkeypatch.setenv("POINTRANK_MODEL", MODEL)
+    (Path(released.get_model_version_download_uri("town", "1")) / "code").mkdir()  # its own copy is not stored here
     winner = released.get_run(released.get_model_version_by_alias("town", "winner").run_id)
     model, north = pointrank.load("models:/town@winner", "cpu", MODEL), laspy.read("data/north.laz")
     labels, _ = model.predict(north.xyz)
+    served = mlflow.pyfunc.load_model("models:/town@winner").predict(pd.DataFrame(north.xyz, columns=list("xyz")))
+    assert np.array_equal(served["label"], labels)
     labelled = np.asarray(north.classification) > 1
     ground, called_ground = np.asarray(north.classification)[labelled] == 2, labels[labelled] == 2
     iou = (ground & called_ground).sum() / (ground | called_ground).sum()

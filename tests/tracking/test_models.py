@@ -8,6 +8,7 @@ import sysconfig
 import urllib.error
 import urllib.request
 import venv
+import zipfile
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -85,7 +86,9 @@ def test_a_model_is_written_with_only_mlflow_skinny_and_carries_no_other_model(t
     classifier(AERIAL, "pointnet").save(tmp_path)
     pyfunc.save_pyfunc(tmp_path)
     assert f"mlflow=={mlflow.__version__}" in (tmp_path / "requirements.txt").read_text().split()
-    assert list(tmp_path.rglob("*.safetensors")) == [tmp_path / "weights.safetensors"]
+    with zipfile.ZipFile(tmp_path / "code" / "pointrank.zip") as code:
+        assert "pointrank/tracking/pyfunc.py" in code.namelist()
+        assert not [name for name in code.namelist() if name.endswith((".safetensors", ".pyc"))]
 
 
 @pytest.mark.slow

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from filelock import Timeout
@@ -23,7 +22,6 @@ SEND_EVERY_S = 2.0
 HEARTBEAT_EVERY_S = 30.0
 LOCK_WAIT_S = 10.0  # a worker whose coordinator was killed needs a moment to end
 METRICS_PER_BATCH = 1000
-UPLOADS_AT_ONCE = 8
 ENDED = ("FINISHED", "FAILED", "KILLED")
 
 
@@ -99,22 +97,11 @@ def _send_datasets(journal: Journal, entries: Iterator[Entry]) -> None:
 
 
 def _send_artifacts(journal: Journal, entries: Iterator[Entry]) -> None:
-    def upload(file: Path) -> None:
-        folder = "/".join(file.relative_to(journal.artifacts).parts[:-1])
-        store.client().log_artifact(journal.run_id, str(file), folder or None)
-
     for entry in entries:
         if "upload" in entry and (journal.artifacts / entry["upload"]).exists():
-            upload(journal.artifacts / entry["upload"])
-        if entry.get("status") in ENDED and (
-            files := [path for path in journal.artifacts.rglob("*") if path.is_file()]
-        ):
-            if store.local_artifacts(store.client().get_run(journal.run_id)):
-                store.client().log_artifacts(journal.run_id, str(journal.artifacts))
-            else:  # a model's code is hundreds of small files, and each is a request
-                with ThreadPool(UPLOADS_AT_ONCE) as pool:
-                    for _ in pool.imap_unordered(upload, files):
-                        pass
+            store.client().log_artifact(journal.run_id, str(journal.artifacts / entry["upload"]))
+        if entry.get("status") in ENDED and any(journal.artifacts.glob("*")):
+            store.client().log_artifacts(journal.run_id, str(journal.artifacts))
 
 
 def _send_status(journal: Journal, entries: Iterator[Entry]) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import mlflow
 import numpy as np
@@ -21,10 +22,12 @@ import pointrank
 from pointrank.errors import InputError
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metadata import Metadata
+from pointrank.tracking import loader
 
 if TYPE_CHECKING:
     import pandas as pd
 
+LOADER = "pointrank_loader"
 FACTORY_VARIABLE = "POINTRANK_MODEL"
 """Names the `module:factory` of a user's own network to a server, as `--model` does to a command."""
 REQUIREMENTS = ("torch", "numba", "numpy", "scipy", "pandas", "safetensors", "pydantic", "platformdirs")
@@ -40,11 +43,7 @@ COLUMNS = {
 
 def save_pyfunc(folder: Path) -> None:
     """Make the checkpoint in `folder` an MLflow model that carries its own code. The store is not contacted."""
-    code = folder / "code" / "pointrank"
-    shutil.rmtree(code, ignore_errors=True)
-    shutil.copytree(Path(pointrank.__file__).parent, code, ignore=_not_code, copy_function=shutil.copyfile)
-    for copied, _, _ in os.walk(code):  # or those of a read-only install could not be deleted
-        os.chmod(copied, folder.stat().st_mode)
+    _write_code(folder / "code")
 
     # A server needs the whole of MLflow, also where only mlflow-skinny trained. Local versions (+cpu) are on no index.
     versions = {"mlflow": mlflow.__version__} | {name: metadata.version(name) for name in REQUIREMENTS}
@@ -58,13 +57,21 @@ def save_pyfunc(folder: Path) -> None:
     for name, environment in environments.items():
         (folder / name).write_text(yaml.safe_dump(environment), encoding="utf-8")
     model = Model(signature=_signature(Metadata.read(folder)))
-    pyfunc.add_to_model(model, __name__, code="code", conda_env="conda.yaml", python_env="python_env.yaml")
+    pyfunc.add_to_model(model, LOADER, code="code", conda_env="conda.yaml", python_env="python_env.yaml")
     model.save(folder / "MLmodel")
 
 
-def _not_code(folder: str, names: list[str]) -> list[str]:
-    """Bytecode, and the shipped model."""
-    return [name for name in names if name == "__pycache__" or Path(folder, name, "weights.safetensors").exists()]
+def _write_code(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    shutil.copyfile(loader.__file__, folder / f"{LOADER}.py")
+    package = Path(pointrank.__file__).parent
+    with ZipFile(folder / loader.ARCHIVE, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        for parent, folders, names in os.walk(package):
+            folders[:] = sorted(set(folders) - {"__pycache__"})
+            if "weights.safetensors" not in names:  # the shipped model
+                for name in sorted(names):
+                    archive.write(Path(parent, name), Path(parent, name).relative_to(package.parent))
 
 
 def _signature(metadata: Metadata) -> ModelSignature:
@@ -104,7 +111,7 @@ class ServedModel:
 
 
 def _load_pyfunc(path: str) -> ServedModel:
-    """MLflow's entry point."""
+    """`loader` calls this, and so does MLflow itself for a model of release 0.1.0."""
     metadata = Metadata.read(Path(path))
     if metadata.is_own_network and not os.environ.get(FACTORY_VARIABLE):
         raise InputError(
