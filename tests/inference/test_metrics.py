@@ -22,6 +22,12 @@ def test_scenes_pool_each_dataset_and_then_take_the_mean():
     assert metrics.scores() == pytest.approx(
         {
             "test/miou": (0.625 + 1) / 2,
+            "test/oa": 0.9,
+            "test/macc": (0.875 + 1) / 2,
+            "test/town/oa": 0.8,
+            "test/town/macc": 0.875,
+            "test/farm/oa": 1,
+            "test/farm/macc": 1,
             "test/iou/ground": 0.875,
             "test/iou/building": 0.5,
             "test/iou/vegetation": 1,
@@ -38,6 +44,16 @@ def test_scenes_pool_each_dataset_and_then_take_the_mean():
         }
     )
     assert metrics.confusion().tolist() == [[4, 1, 0], [0, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(("published", "expected"), [(False, (0.99 + 1) / 2), (True, (0.99 + 0 + 1) / 3)])
+def test_a_stray_point_of_an_absent_class_costs_a_third_only_as_published(published, expected):
+    metrics = Metrics(corpus_of(forest=[cloud := some_cloud()]), "test", published)
+    add(metrics, "forest", cloud, [0] * 100 + [2] * 100, [1] + [0] * 99 + [2] * 100)
+    scores = metrics.scores()
+    assert scores["test/miou"] == pytest.approx(expected)
+    assert scores["test/forest/false/building"] == 1
+    assert ("test/iou/building" in scores) == published
 
 
 def test_the_blocks_of_a_single_dataset_are_its_classes():
