@@ -3,23 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks.verdict import ALPHA, rates
 from pointrank.analysis import pairs
 from tests.reporting.synthetic import compare, scored
 
-ALPHA, REPEATS = 0.05, 4000
-
-
-def differing(test):
-    return np.abs(test.differences) > test.margins(ALPHA)
-
-
-def simulated(design, models, units, gap=0.0):
-    """Tests of networks whose runs have a deviation of 1. The first is better by `gap`, and folds differ widely."""
-    rng = np.random.default_rng([models, units])
-    for scores in rng.normal(size=(REPEATS, units, models)) + gap * np.eye(models)[0]:
-        yield (
-            pairs.over_seeds(scores.T) if design == "seeds" else pairs.over_folds(scores + rng.normal(0, 9, (units, 1)))
-        )
+REPEATS = 4000
 
 
 def test_over_seeds_it_is_scipys_test():
@@ -36,19 +24,19 @@ def test_over_folds_two_models_get_the_paired_t_test():
 
 @pytest.mark.parametrize(("design", "models", "units"), [("seeds", 2, 3), ("seeds", 6, 3), ("folds", 6, 5)])
 def test_equal_networks_differ_at_most_alpha_of_the_time(design, models, units):
-    alarms = sum(differing(test).any() for test in simulated(design, models, units))
-    assert stats.binomtest(int(alarms), REPEATS, ALPHA, alternative="greater").pvalue > 0.01
+    alarms = round(REPEATS * rates(design, models, units, REPEATS)[0])
+    assert stats.binomtest(alarms, REPEATS, ALPHA, alternative="greater").pvalue > 0.01
 
 
 @pytest.mark.parametrize("models", [2, 6])
 def test_three_seeds_find_a_gap_of_four_deviations(models):
-    assert np.mean([differing(test)[0, 1] for test in simulated("seeds", models, 3, gap=4)]) > 0.8
+    assert rates("seeds", models, 3, REPEATS, gap=4)[1] > 0.8
 
 
 def test_among_many_pairs_p_is_close_and_agrees_with_the_intervals():
     test = pairs.over_seeds(np.random.default_rng(0).normal(size=(18, 3)) + np.arange(18)[:, None] / 2)
     p = test.p_values(ALPHA)
-    assert ((p < ALPHA) == differing(test)).all()
+    assert ((p < ALPHA) == (np.abs(test.differences) > test.margins(ALPHA))).all()
     exact = stats.studentized_range.sf(np.abs(test.differences[0]) / np.sqrt(test.variance / 3), 18, test.freedom)
     assert p[0] == pytest.approx(exact, abs=1e-3)
 

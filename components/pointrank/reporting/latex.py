@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from pointrank.reporting.tables import WRAP_CHARACTERS, Column, Table
+from pointrank.reporting.tables import WRAP_CHARACTERS, Cell, Column, Table
 
 PACKAGES = "booktabs,graphicx"
 LINES_ON_A_PAGE = 42
 MOST_WAITING = 30  # tables that LaTeX holds before it must print them
-COLUMN_CHARACTERS = 60  # what fits one of two columns
+COLUMN_CHARACTERS = 68  # what fits one of two columns, shrunk by a tenth at most
 TITLE_CHARACTERS = 12  # a longer title is broken into lines
 
 _SYMBOLS = {
@@ -77,7 +77,7 @@ def _pages(columns: list[Column]) -> Iterator[list[str]]:
         if rows and lines + height > LINES_ON_A_PAGE:
             yield rows
             rows, lines = [], 0
-        rows.append(_row(f"\\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in cells))
+        rows.append(_row(map(_cell, columns, cells)))
         lines += height
     yield rows
 
@@ -86,7 +86,7 @@ def _float(columns: list[Column], rows: list[str], caption: str) -> str:
     titles = [textwrap.wrap(one.title, max(one.width - 2, TITLE_CHARACTERS), break_long_words=False) for one in columns]
     widths = (max(one.width - 2, *map(len, lines), 0) + 2 for one, lines in zip(columns, titles, strict=True))
     kind, place = ("table", "htbp") if sum(widths) <= COLUMN_CHARACTERS else ("table*", "tp")
-    layout = "".join("p{16em}" if column.wraps else "lr"[column.numeric] for column in columns)
+    layout = "".join("lr"[column.numeric] for column in columns)
     head = _row(_stacked(lines, "lr"[column.numeric]) for column, lines in zip(columns, titles, strict=True))
     return "\n".join(
         [
@@ -98,6 +98,12 @@ def _float(columns: list[Column], rows: list[str], caption: str) -> str:
             f"\\end{{{kind}}}",
         ]
     )
+
+
+def _cell(column: Column, cell: Cell) -> str:
+    text = escape(cell.text.replace("-", "−") if column.numeric else cell.text)
+    text = f"\\textbf{{\\boldmath {text}}}" if cell.bold else text
+    return f"\\parbox[t]{{16em}}{{\\raggedright {text}\\strut}}" if column.wraps else text
 
 
 def _stacked(lines: list[str], side: str) -> str:

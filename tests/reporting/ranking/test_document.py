@@ -74,7 +74,7 @@ def test_the_files_suit_a_publisher_and_are_all_inside_the_page(full):
         if suffix == "pdf":
             assert b"/FontFile2" in content and b"/Type3" not in content
         elif suffix == "tex":
-            assert rb"\caption{towns. " in content and rf"\label{{tab:{stem}}}".encode() in content
+            assert rf"Data: towns.}}\label{{tab:{stem}}}".encode() in content
 
 
 def test_the_page_and_the_files_give_the_same_p(write, tmp_path):

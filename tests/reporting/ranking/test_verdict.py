@@ -55,7 +55,7 @@ def test_one_model_is_not_ranked():
 
 def test_twins_tie():
     text = words([scored(name, 0.6 + seed / 10, seed) for name in ("a, b", "c", "d") for seed in range(2)])
-    assert text.startswith("Most accurate: a, b; c and d (a tie)")
+    assert text.startswith("Most accurate: “a, b”, c and d (a tie)")
     assert "in none of 3 pairs at α = 0.05 (smallest p = 1.0000)" in text
 
 

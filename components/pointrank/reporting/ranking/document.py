@@ -86,9 +86,9 @@ def _evidence(comparison: Comparison, plots: bool) -> Iterator[Part]:
 
 
 def _named(comparison: Comparison, parts: Iterable[Part]) -> list[Part]:
-    """Start each caption with the data's name, since tables and figures travel without the page."""
+    """End each caption with the data's name, since tables and figures travel without the page."""
     return [
-        replace(part, caption=f"{comparison.name}. {part.caption}") if isinstance(part, Table | Plot) else part
+        replace(part, caption=f"{part.caption} Data: {comparison.name}.") if isinstance(part, Table | Plot) else part
         for part in parts
     ]
 

@@ -23,6 +23,7 @@ from pointrank.reporting.ranking.shared import (
     look,
     memory_name,
     models_legend,
+    named,
     score_name,
     time_unit,
 )
@@ -43,7 +44,7 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         score = comparison.scores[0]
         times = comparison.mean_of(comparison.costs)["time_s"]
         fastest_first = list(times[pareto_front(times, comparison.means[score])].sort_values().index)
-        yield f"On the Pareto front, where no model is both faster and more accurate: {listing(fastest_first)}."
+        yield f"On the Pareto front, where no model is both faster and more accurate: {named(*fastest_first)}."
         if plots:
             caption = "Accuracy against time. The dashed line is the Pareto front."
             if comparison.seeds.max() > 1:

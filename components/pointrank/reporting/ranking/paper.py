@@ -23,6 +23,7 @@ from pointrank.reporting.ranking.shared import (
     labelled,
     listing,
     marked,
+    named,
     p_value,
     plus_minus,
     score_name,
@@ -41,14 +42,14 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
     if not comparison.most_accurate:
         return
     yield _results(comparison)
-    if len(datasets := tested_datasets(comparison)) > 1:
-        yield from (_results(comparison, dataset) for dataset in datasets)
     if len(comparison.order) > 1:
         yield _ablation(comparison)
     if comparison.means[["parameters", "flops", "latency_ms", "train_s"]].notna().any(axis=None):
         yield _cost(comparison)
     if plots:
         yield from _cloud(comparison)
+    if len(datasets := tested_datasets(comparison)) > 1:
+        yield from (_results(comparison, dataset) for dataset in datasets)
 
 
 def _results(comparison: Comparison, dataset: str = "") -> Table:
@@ -79,7 +80,7 @@ def _results(comparison: Comparison, dataset: str = "") -> Table:
 
     datasets = tested_datasets(comparison)
     where = f"on {dataset}" if dataset else f"on {listing(datasets)}" if datasets else ""
-    words = ["overall accuracy (OA), mean class accuracy (mAcc)"] * ("oa" in means)
+    words = ["overall accuracy (OA)", "mean class accuracy (mAcc)"] * ("oa" in means)
     words += [f"the IoU of each {'category' if each == 'block/' else 'class'}"] * bool(spellings)
     caption = " ".join(filter(None, [f"Test {listing([overall['miou'], *words])}", where])) + ", in percent."
     caption += f" Each is a mean over these {len(datasets)} datasets." * (len(datasets) > 1 and not dataset)
@@ -98,8 +99,8 @@ def _ablation(comparison: Comparison) -> Table:
     data.insert(0, "score", comparison.means["imiou"])
     data.insert(1, "sd", comparison.deviation_of(comparison.runs)["imiou"])
     name = score_name(comparison, "imiou")
-    columns = {f"{name} (%)": list(map(plus_minus, data["score"], data["sd"])), "Δ": data["difference"] + 0.0}
-    caption = f"Test {name} of each variant, and its difference Δ from {first}, in points."
+    columns = {f"{name} (%)": list(map(plus_minus, data["score"], data["sd"])), "Δ": data["difference"]}
+    caption = f"Test {name} of each variant, and its difference Δ from {named(first)}, in points."
     caption += averaged(comparison) + _spread_words(comparison)
     if data["p"].notna().any():
         columns[f"{confidence(comparison)} interval"] = list(map(interval, data["low"], data["high"]))
@@ -161,4 +162,4 @@ def _cloud(comparison: Comparison) -> Iterator[Part]:
     caption += " Of several seeds, the best on validation is shown." * bool(comparison.seeds.max() > 1)
     yield Plot("test-cloud", caption, cloud_figure(first, same))
     if absent := [model for model in comparison.order[:MOST_PICTURED] if model not in same]:
-        yield Note(f"Not pictured, because their runs do not hold these points: {listing(absent)}.")
+        yield Note(f"Not pictured, because their runs do not hold these points: {named(*absent)}.")

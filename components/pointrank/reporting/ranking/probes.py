@@ -11,7 +11,7 @@ from pointrank.analysis.comparison import Comparison
 from pointrank.analysis.run_metrics import RunMetrics
 from pointrank.reporting.page import Note, Part, Plot
 from pointrank.reporting.ranking.design import Design, design_of
-from pointrank.reporting.ranking.shared import averaged, by_block, first_only, listing, look, models_legend
+from pointrank.reporting.ranking.shared import averaged, by_block, first_only, look, models_legend, named
 from pointrank.reporting.style import new_figure, styled
 from pointrank.reporting.tables import Table
 
@@ -41,7 +41,7 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
     if (results := _results(wide)).empty:
         return
     if unprobed := list(wide.index[wide.isna().all(axis=1)]):
-        yield Note(f"No probes were run for {listing(unprobed)}.")
+        yield Note(f"No probes were run for {named(*unprobed)}.")
     yield "Each probe changes fixed test samples just before the network sees them."
     yield _invariance(comparison, results)
     if plots:

@@ -57,8 +57,12 @@ def confidence(comparison: Comparison) -> str:
 def listing(names: Sequence[str], last: str = "and") -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 2], f"{len(names) - MOST_NAMED + 2} others"]
-    comma = "; " if any("," in name for name in names) else ", "
-    return f"{comma.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def named(*models: str, last: str = "and") -> str:
+    """Models as a sentence names them: in quotes where a name has a comma of its own."""
+    return listing([f"“{model}”" if "," in model else model for model in models], last)
 
 
 def capital(text: str) -> str:
@@ -68,11 +72,6 @@ def capital(text: str) -> str:
 def time_unit(seconds: float) -> tuple[str, float]:
     """The unit that suits a span of time, and the seconds in it."""
     return ("h", 3600) if seconds >= 7200 else ("min", 60) if seconds >= 120 else ("s", 1)
-
-
-def duration(seconds: float) -> str:
-    unit, size = time_unit(seconds)
-    return f"{seconds / size:.1f} {unit}"
 
 
 def p_value(p: float) -> str:

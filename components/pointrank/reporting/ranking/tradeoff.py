@@ -18,6 +18,7 @@ from pointrank.reporting.ranking.shared import (
     look,
     memory_name,
     models_legend,
+    named,
 )
 from pointrank.reporting.ranking.verdict import why_no_fr
 from pointrank.reporting.style import colour, new_figure, styled
@@ -39,7 +40,8 @@ def parts(comparison: Comparison, plots: bool) -> Iterator[Part]:
         yield _sliders(comparison, weights)
         at_zero, at_one = (comparison.fr(comparison.main_score, Weights.parse(w)).mean(axis=1) for w in (0, 1))
         spans = winners(at_zero[comparison.order], at_one[comparison.order])
-        yield f"The first place goes to {listing([f'{model} for w from {a:.2f} to {b:.2f}' for a, b, model in spans])}."
+        firsts = [f"{named(model)} for w from {low:.2f} to {high:.2f}" for low, high, model in spans]
+        yield f"The first place goes to {listing(firsts)}."
         if plots:
             caption = (
                 f"{fr_name(comparison, comparison.main_score)} over the whole range of w. The band shows the winner."

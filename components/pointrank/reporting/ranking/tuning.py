@@ -7,7 +7,7 @@ import pandas as pd
 from pointrank.analysis.comparison import Comparison
 from pointrank.analysis.records import under
 from pointrank.reporting.page import Note, Part
-from pointrank.reporting.ranking.shared import listing
+from pointrank.reporting.ranking.shared import named
 from pointrank.reporting.tables import Table
 
 
@@ -32,4 +32,4 @@ def parts(comparison: Comparison) -> Iterator[Part]:
     )
     yield Table("tuning", caption, frame.dropna(axis=1, how="all"), {"Gain": "+.2f"}, ".2f")
     if others := [model for model in comparison.entries if model not in set(frame["Variant"])]:
-        yield Note(f"Not tuned, and so at a disadvantage: {listing(others)}.")
+        yield Note(f"Not tuned, and so at a disadvantage: {named(*others)}.")

@@ -14,11 +14,11 @@ from pointrank.reporting.ranking.shared import (
     by_model,
     capital,
     confidence,
-    duration,
     fr_name,
     interval,
     listing,
     memory_name,
+    named,
     p_value,
     score_name,
     time_unit,
@@ -46,7 +46,7 @@ def name_of_test(comparison: Comparison) -> str:
 
 def ranking(comparison: Comparison) -> Table:
     """The models by accuracy, with the figures behind both answers."""
-    means, (unit, size) = comparison.means, time_unit(comparison.means["time_s"].max())
+    means, (unit, size) = comparison.means, time_unit(comparison.means["time_s"].min())
     time, memory = f"Time ({unit})", f"{capital(memory_name(comparison))} (%)"
     high = {f"{score_name(comparison, score)} (%)": means[score] for score in comparison.scores}
     formats = {time: ".1f", memory: ".1f"}
@@ -85,7 +85,7 @@ def why_no_fr(comparison: Comparison) -> str:
 
 def _leaders(values: pd.Series) -> str:
     names = list(values.index[values.round(DECIMALS) == values.round(DECIMALS).max()])
-    return listing(names) + " (a tie)" * (len(names) > 1)
+    return named(*names) + " (a tie)" * (len(names) > 1)
 
 
 def _headline(comparison: Comparison) -> str:
@@ -109,7 +109,8 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
     for score in comparison.scores if len(comparison.order) > 1 else ():
         values = comparison.means[score][comparison.order].sort_values(ascending=False, kind="stable")
         (first, high), (second, low) = values.head(2).items()
-        yield f"Test {score_name(comparison, score)} is {high:.2f}% for {first}, and next {low:.2f}% for {second}."
+        name = score_name(comparison, score)
+        yield f"Test {name} is {high:.2f}% for {named(first)}, and next {low:.2f}% for {named(second)}."
 
 
 def _certainty(comparison: Comparison, seeds_command: str) -> Iterator[str]:
@@ -118,11 +119,9 @@ def _certainty(comparison: Comparison, seeds_command: str) -> Iterator[str]:
     if comparison.tested:
         yield from _test_result(comparison)
     if single := [model for model in comparison.order if len(comparison.entries[model]) == 1]:
-        who = "Each model" if single == comparison.order else f"Each of {listing(single)}" if single[1:] else single[0]
-        about = "how the networks compare"
-        yield f"{who} has one run, so " + (
-            "it is in no test." if comparison.tested else f"there is no test, and nothing is claimed about {about}."
-        )
+        who = "Each model" if single == comparison.order else "Each of " * (len(single) > 1) + named(*single)
+        so = "it is in no test" if comparison.tested else "there is no test, and nothing is claimed about the networks"
+        yield f"{who} has one run, so {so}."
         yield f"To add seeds: {seeds_command}" if seeds_command else "A test needs several seeds or folds of each."
 
 
@@ -131,22 +130,23 @@ def _test_result(comparison: Comparison) -> Iterator[str]:
     differing = pairs[pairs["p"] < comparison.alpha]
     counts = comparison.seeds[comparison.tested] if comparison.unit == "seeds" else pd.Series(len(comparison.folds))
     units = " to ".join(map(str, dict.fromkeys([counts.min(), counts.max()])))
-    least = p_value(comparison.p)
-    found = f"{len(differing) or 'none'} of {len(pairs)} pairs" if len(pairs) > 1 else "no" * differing.empty or "a"
+    p = f"p = {p_value(comparison.p)}".replace("= <", "< ")
+    if len(pairs) > 1:
+        found, p = f"a significant difference in {len(differing) or 'none'} of {len(pairs)} pairs", f"smallest {p}"
+    else:
+        found = f"{'no' if differing.empty else 'a'} significant difference"
     yield (
         f"Tukey's HSD test on the test {score_name(comparison, 'imiou')} of {units} {comparison.unit} a model finds"
-        + (f" a significant difference in {found}" if len(pairs) > 1 else f" {found} significant difference")
-        + f" at α = {comparison.alpha:g} ({'smallest ' * (len(pairs) > 1)}p"
-        + (f" < {least[1:]})." if least.startswith("<") else f" = {least}).")
+        f" {found} at α = {comparison.alpha:g} ({p})."
     )
     beaten = differing.groupby("model_a", sort=False)["model_b"].agg(list)
     for model, others in beaten.head(MOST_NAMED).items():
-        yield f"{model} is more accurate than {listing(others)}."
+        yield f"{named(model)} is more accurate than {named(*others)}."
     if len(beaten) > MOST_NAMED:
         yield "pairs.csv has the rest."
     best = comparison.order[0]
     if alike := list(pairs.loc[(pairs["model_a"] == best) & (pairs["p"] >= comparison.alpha), "model_b"]):
-        yield f"{best} cannot be told apart from {listing(alike, 'or')}."
+        yield f"{named(best)} cannot be told apart from {named(*alike, last='or')}."
 
 
 def _tradeoff(comparison: Comparison) -> Iterator[str]:
@@ -156,23 +156,24 @@ def _tradeoff(comparison: Comparison) -> Iterator[str]:
         return
     (best, high), (second, low) = comparison.tradeoff(weights).head(2).items()
     yield (
-        f"{FR} weighs these runs' accuracy against their time, memory and curve rank. At {weights.label}, {best} scores"
-        f" {high:.3f} and {second} {low:.3f}."
+        f"{FR} weighs these runs' accuracy against their time, memory and curve rank. At {weights.label},"
+        f" {named(best)} scores {high:.3f} and {named(second)} {low:.3f}."
     )
     for other in comparison.usable_weights:
         if (values := comparison.tradeoff(other)).iloc[0] > values[best]:
-            yield f"At {other.label}, {values.index[0]} comes first."
+            yield f"At {other.label}, {named(values.index[0])} comes first."
     times, memory = comparison.means["time_s"], comparison.means["memory_pct"]
     if "time" not in comparison.lacking:
-        text = f"A run of {best} takes {duration(times[best])}"
+        unit, size = time_unit(times.min())
+        text = f"A run of {named(best)} takes {times[best] / size:.1f} {unit}"
         if "time" in comparison.tied:
             yield f"{text}."
         elif times[best] > times.min():
-            yield f"{text}, against {duration(times.min())} for the fastest, {times.idxmin()}."
+            yield f"{text}, against {times.min() / size:.1f} {unit} for the fastest, {named(times.idxmin())}."
         else:
             yield f"{text}, and no model is faster."
     if "memory" not in comparison.lacking:
-        subject = best if "time" in comparison.lacking else "It"
+        subject = named(best) if "time" in comparison.lacking else "It"
         yield f"{subject} uses {memory[best]:.1f}% of the {memory_name(comparison)} on average."
     if comparison.tied and not comparison.imported:
         yield f"The models lie within {COST_TIE:.0%} of each other in {listing(comparison.tied)}, which is a tie."
