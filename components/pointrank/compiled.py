@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 from numba.core import caching
+from numba.core.registry import cpu_target
 
 from pointrank.errors import InputError
 
@@ -46,6 +47,11 @@ class InPointrankCache(InUserCache):
 
 
 LOCATORS = ",".join(f"{__name__}.{kind.__name__}" for kind in (InNumbaCacheDir, InUserCache, InPointrankCache))
+
+
+def preload() -> None:
+    """Load Numba's built-in functions, as it otherwise does at the first kernel."""
+    cpu_target.target_context.refresh()
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -18,6 +18,7 @@ import mlflow.pyfunc
 import numpy as np
 import pandas as pd
 import pytest
+from tests.inference.test_clouds import PARTS, SHAPE, UTM
 
 import pointrank
 from pointrank.errors import InputError
@@ -25,7 +26,6 @@ from pointrank.tracking import pyfunc, registry
 from tests.cluster.conftest import free_port, listens
 from tests.faults.processes import Process
 from tests.inference.examples import AERIAL, BY_LEVEL, CODES, classifier, terraces
-from tests.inference.test_clouds import PARTS, SHAPE, UTM
 
 
 @pytest.fixture(autouse=True)

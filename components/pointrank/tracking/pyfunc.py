@@ -1,5 +1,8 @@
 """A checkpoint as an MLflow model: the files that make it one, and the object that MLflow serves."""
 
+import functools
+import importlib
+import io
 import os
 import platform
 import shutil
@@ -61,17 +64,29 @@ def save_pyfunc(folder: Path) -> None:
     model.save(folder / "MLmodel")
 
 
+def preload() -> None:
+    """Do ahead what is the same for every model."""
+    importlib.import_module("mlflow.pyfunc")
+    _archive()
+
+
 def _write_code(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     shutil.copyfile(loader.__file__, folder / f"{LOADER}.py")
-    package = Path(pointrank.__file__).parent
-    with ZipFile(folder / loader.ARCHIVE, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+    (folder / loader.ARCHIVE).write_bytes(_archive())
+
+
+@functools.cache
+def _archive() -> bytes:
+    package, contents = Path(pointrank.__file__).parent, io.BytesIO()
+    with ZipFile(contents, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for parent, folders, names in os.walk(package):
             folders[:] = sorted(set(folders) - {"__pycache__"})
             if "weights.safetensors" not in names:  # the shipped model
                 for name in sorted(names):
                     archive.write(Path(parent, name), Path(parent, name).relative_to(package.parent))
+    return contents.getvalue()
 
 
 def _signature(metadata: Metadata) -> ModelSignature:

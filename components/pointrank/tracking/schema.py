@@ -12,7 +12,6 @@ KIND = "pointrank.kind"  # the command; "link" for a launcher's run whose result
 FORMAT_TAG = "pointrank.format"
 COMPLETE = "pointrank.complete"  # "true", set last, once every metric and artifact has arrived
 KEY = "pointrank.cell"  # a hash of everything that decides the results
-CELL = KEY
 ERROR = "pointrank.error"
 HEARTBEAT = "pointrank.heartbeat"  # Unix time at which the run's process was last known to live
 CONTINUES = "pointrank.continues"

@@ -69,7 +69,8 @@ def client() -> MlflowClient:
 def preload() -> None:
     """Do the part of opening a database that takes time and touches nothing."""
     if not is_server():
-        importlib.import_module("mlflow.store.tracking.sqlalchemy_store")
+        for module in ("mlflow.store.tracking.sqlalchemy_store", "sqlalchemy.dialects.sqlite", "alembic.config"):
+            importlib.import_module(module)
         sqlalchemy.orm.configure_mappers()
 
 

@@ -10,6 +10,12 @@ from contextlib import suppress
 
 VARIABLE = "POINTRANK_PRELOAD"
 """A fork server can only be told to import modules, so importing this one preloads those that the variable names."""
+PREPARED = {
+    "pointrank.tracking.store": "pointrank.tracking.store",
+    "pointrank.tracking.pyfunc": "pointrank.tracking.pyfunc",
+    "pointrank.ops": "pointrank.compiled",
+}
+"""Where the first module is imported, the second one's `preload` is called."""
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -17,9 +23,10 @@ def preload(modules: Iterable[str]) -> None:
     for module in modules:
         with suppress(Exception):  # the job meets the same fault, and reports it
             importlib.import_module(module)
-    if store := sys.modules.get("pointrank.tracking.store"):
-        with suppress(Exception):
-            store.preload()
+    for user, module in PREPARED.items():
+        if user in sys.modules:
+            with suppress(Exception):
+                importlib.import_module(module).preload()
     if "torch" in sys.modules and shutil.which("nvidia-smi"):
         with suppress(ImportError):
             from triton.runtime.cache import triton_key
