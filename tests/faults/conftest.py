@@ -2,8 +2,7 @@
 
 import pytest
 
-from pointrank.workflows import jobs
-from pointrank.workflows.executors import local, open_executor
+from pointrank.workflows.executors import TRAINING, local, open_executor
 from tests.faults import forked
 from tests.faults.processes import Process
 from tests.workflows.fixtures import store, store_template, tiny, tiny_collection  # noqa: F401
@@ -33,7 +32,7 @@ def fork(tmp_path, monkeypatch):
 
     def fork(*commands, fault=None):
         logs = [tmp_path / f"forked-{number}.txt" for number in range(len(commands))]
-        with open_executor("local", "cpu", jobs.PRELOAD) as executor:
+        with open_executor("local", "cpu", TRAINING) as executor:
             for log, command in zip(logs, commands, strict=True):
                 executor.submit(log, forked.command, command, log, fault)
             codes = {event.key: getattr(event, "value", None) for event in executor.events()}

@@ -38,7 +38,19 @@ def create(file: Path) -> None:
         if not _is_made(file):
             with atomic(file) as scratch:
                 address = sqlalchemy.URL.create("sqlite", database=scratch.as_posix()).render_as_string()
-                SqlAlchemyStore(address, "./mlruns").engine.dispose()
+                sqlalchemy.event.listen(sqlalchemy.Engine, "connect", _unsynced)
+                try:
+                    SqlAlchemyStore(address, "./mlruns").engine.dispose()
+                finally:
+                    sqlalchemy.event.remove(sqlalchemy.Engine, "connect", _unsynced)
+
+
+def _unsynced(connection: object, record: object) -> None:
+    """The migrations make hundreds of commits. `atomic` puts the scratch file on disk once, after them."""
+    if isinstance(connection, sqlite3.Connection):
+        (_, _, name), *_ = connection.execute("PRAGMA database_list")
+        if name.endswith(".partial"):
+            connection.execute("PRAGMA synchronous = OFF")
 
 
 def _is_made(file: Path) -> bool:

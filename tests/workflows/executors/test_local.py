@@ -10,14 +10,13 @@ import torch
 
 from pointrank.errors import InputError
 from pointrank.models import runtime
-from pointrank.workflows.executors import Failed, Finished, Released, Reported, local, open_executor
-from pointrank.workflows.jobs import PRELOAD
+from pointrank.workflows.executors import TRAINING, Failed, Finished, Released, Reported, local, open_executor
 from tests.workflows.executors import jobs
 
 
 @pytest.fixture
 def executor():
-    with open_executor("local", "cpu", PRELOAD) as opened:
+    with open_executor("local", "cpu", TRAINING) as opened:
         yield opened
 
 
@@ -79,7 +78,7 @@ def test_closing_interrupts_the_running_job_and_drops_the_queue(executor, tmp_pa
 
 
 def test_every_gpu_gets_one_job_at_a_time(three_gpus, tmp_path):
-    with open_executor("local", "auto", PRELOAD) as executor:
+    with open_executor("local", "auto", TRAINING) as executor:
         for key in range(5):
             executor.submit(key, jobs.meet, tmp_path, 3)
         devices = {event.key: event.value for event in executor.events()}
@@ -88,7 +87,7 @@ def test_every_gpu_gets_one_job_at_a_time(three_gpus, tmp_path):
 
 
 def test_the_next_job_starts_on_a_gpu_that_was_given_back(three_gpus, tmp_path):
-    with open_executor("local", "cuda:1", PRELOAD) as executor:
+    with open_executor("local", "cuda:1", TRAINING) as executor:
         executor.submit(0, jobs.hand_over, tmp_path)
         assert executor.idle == 0
         events = executor.events()

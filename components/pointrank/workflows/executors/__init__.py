@@ -6,7 +6,30 @@ from pointrank.workflows.executors.interface import Event, Executor, Failed, Fin
 
 Progress = Reported
 
-__all__ = ["Event", "Executor", "Failed", "Finished", "Link", "Released", "Reported", "Stopped", "open_executor"]
+__all__ = [
+    "TRAINING",
+    "Event",
+    "Executor",
+    "Failed",
+    "Finished",
+    "Link",
+    "Released",
+    "Reported",
+    "Stopped",
+    "open_executor",
+    "start_ahead",
+]
+
+
+TRAINING = ("pointrank.workflows.worker", "pointrank.reporting.run_figures", "torch._dynamo")
+"""What a process should import ahead of a training job."""
+
+
+def start_ahead(preload: Sequence[str]) -> None:
+    """Let the local executor's workers begin their imports, before this process does its own."""
+    from pointrank.workflows.executors import local
+
+    local.start_server(preload)
 
 
 def open_executor(name: str, device: str = "auto", preload: Sequence[str] = ()) -> Executor:

@@ -58,8 +58,7 @@ class LocalExecutor(Executor):
     def __init__(self, devices: Callable[[], Sequence[str]], preload: Sequence[str] = ()) -> None:
         self._preload = preload
         self._context: Any = multiprocessing.get_context("forkserver" if FORK else "spawn")
-        if FORK:
-            _start_server(preload)
+        start_server(preload)
         self._free = deque(devices())  # which may import torch, while the server does too
         self.slots, self.gpu = len(self._free), "cpu" not in self._free
         self._queue: deque[tuple[Hashable, Job, tuple[Any, ...]]] = deque()
@@ -148,8 +147,10 @@ class LocalExecutor(Executor):
             worker.device = None
 
 
-def _start_server(preload: Sequence[str]) -> None:
+def start_server(preload: Sequence[str]) -> None:
     """Start this process's fork server if it has none. It imports while the coordinator plans, and ends with it."""
+    if not FORK:
+        return
     from multiprocessing import forkserver, resource_tracker
 
     forkserver.set_forkserver_preload([__name__])
