@@ -28,9 +28,9 @@ print(run.outcome().run_id)
 
 @pytest.fixture
 def background(request):
-    def start(experiment="Default"):
+    def start(experiment="Default", out=None):
         request.addfinalizer((run := BackgroundRun()).close)
-        return run.open("predict", Options(experiment=experiment), "mine")
+        return run.open("predict", Options(experiment=experiment, out=out), "mine")
 
     return start
 
@@ -55,7 +55,8 @@ def test_a_failure_reaches_the_run_with_its_files(store, background, error, stat
 
 
 @pytest.mark.slow
-def test_a_refusal_of_the_store_reaches_the_command(store, background):
+def test_a_refusal_of_the_store_reaches_the_command(store, background, tmp_path):
     store.delete_experiment(store.create_experiment("gone"))
-    with pytest.raises(InputError, match="was deleted"), background("gone"):
-        pass
+    with pytest.raises(InputError, match="was deleted"), background("gone", tmp_path / "out") as run:
+        (run.artifacts / "a.txt").write_text("a")
+    assert (tmp_path / "out" / "a.txt").exists()

@@ -38,10 +38,10 @@ class BackgroundRun:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)  # deaf to Ctrl-C
 
     def log_params(self, params: Mapping[str, object]) -> None:
-        self._send("log_params", params)
+        self._send("log_params", _as_text(params))
 
     def set_tags(self, tags: Mapping[str, object]) -> None:
-        self._send("set_tags", tags)
+        self._send("set_tags", _as_text(tags))
 
     def log_metrics(self, metrics: Mapping[str, float], step: int = 0) -> None:
         self._send("log_metrics", {key: float(value) for key, value in metrics.items() if value is not None}, step)
@@ -55,8 +55,7 @@ class BackgroundRun:
 
     @contextmanager
     def open(self, kind: str, options: "Options", name: str) -> Iterator[Self]:
-        if options.out:
-            OutFolder(options.out, kind)  # a bad one is refused before the work
+        out = OutFolder(options.out, kind) if options.out else None
         self._send(kind, {"experiment": options.experiment, "out": options.out}, name)
         os.environ.pop("MLFLOW_RUN_ID", None)
         try:
@@ -74,6 +73,8 @@ class BackgroundRun:
         except FileNotFoundError:
             raise PointrankError("The work is done, but the process that logs it to MLflow died.") from None
         if isinstance(result, Exception):
+            if out:  # the store may have refused the run before it had any files
+                out.update(self.artifacts)
             raise result
         self._outcome = result
 
@@ -87,6 +88,11 @@ class BackgroundRun:
         with suppress(OSError):  # it has ended, and its result says why
             pickle.dump(message, self._process.stdin)
             self._process.stdin.flush()
+
+
+def _as_text(values: Mapping[str, object]) -> dict[str, str]:
+    """The second process could not unpickle a NumPy number."""
+    return {key: str(value) for key, value in values.items() if value is not None}
 
 
 class Background:
@@ -124,7 +130,7 @@ def serve(place: str) -> None:
     sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
     from pointrank.config import Options
     from pointrank.tracking.command import command_run
-    from pointrank.tracking.store import preload
+    from pointrank.tracking.store import describe, preload
 
     preload()
     gc.freeze()
@@ -135,8 +141,8 @@ def serve(place: str) -> None:
         with command_run(kind, Options.model_construct(**options), name) as run:
             _relay(run, folder / "artifacts")
         result: object = run.outcome()
-    except (PointrankError, OSError) as error:
-        result = error
+    except Exception as error:
+        result = error if isinstance(error, PointrankError) else PointrankError(f"MLflow failed: {describe(error)}")
     except KeyboardInterrupt:
         shutil.rmtree(folder, ignore_errors=True)
         return
