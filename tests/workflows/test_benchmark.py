@@ -1,14 +1,16 @@
 import csv
 import json
-import sys
+import shutil
 
 import pytest
 
 import pointrank
+from pointrank.config import TrainOptions
 from pointrank.data.synthetic import write_demo
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import schema
 from pointrank.tracking.store import is_complete
+from pointrank.workflows.jobs import Planner
 from tests.workflows import networks
 from tests.workflows.fixtures import children, logged_steps
 from tests.workflows.networks import FRAGILE, NARROW, TROUBLE, WIDE
@@ -28,8 +30,13 @@ def test_jobs_are_children_of_one_parent_and_never_trained_twice(store, tiny, ca
     runs = children(store, first.run_id)
     assert runs.keys() == {f"{NARROW} s0", f"{WIDE} s0"} and all(map(is_complete, runs.values()))
     assert ranked(first) == {NARROW, WIDE}
+    assert runs[f"{WIDE} s0"].info.start_time >= runs[f"{NARROW} s0"].info.end_time  # no time in a queue
     parent = store.get_run(first.run_id)
     assert is_complete(parent) and parent.data.metrics["runs/ranked"] == 2
+    assert (
+        parent.data.tags["benchmark.winner"]
+        == max(runs.values(), key=lambda run: run.data.metrics["val/miou"]).data.params["model.name"]
+    )
     assert parent.data.params["train.epochs"] == "2" and "model.name" not in parent.data.params
     attached = {artifact.path for artifact in store.list_artifacts(first.run_id)}
     assert {"report.html", "ranks.csv", "friedman.csv", "fr.csv"} < attached
@@ -70,17 +77,36 @@ def test_with_no_finished_job_the_command_fails(store, tiny, monkeypatch, capsys
 
 
 @pytest.mark.slow
-def test_an_edited_network_is_trained_again(store, tiny, tmp_path, monkeypatch):
+def test_a_network_is_trained_again_once_a_module_that_it_imports_is_edited(store, tiny, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "mine.py").write_text(
+        f"from {networks.__name__} import Pointwise\nimport my_sizes\nnet = lambda spec: Pointwise(spec, my_sizes.WIDTH)"
+    )
     outcomes = []
     for width in (4, 16):
-        (tmp_path / "mine.py").write_text(
-            f"from {networks.__name__} import Pointwise\nnet = lambda spec: Pointwise(spec, {width})\n"
-        )
+        (tmp_path / "my_sizes.py").write_text(f"WIDTH = {width}")
         outcomes.append(run_ids(pointrank.run("benchmark", models="mine:net", **tiny)))
-        del sys.modules["mine"]
     small, large = (store.get_run(run_id).data.metrics["parameters"] for (run_id,) in outcomes)
     assert small < large
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("north: {test: north.las", "east: {test: north.las"),
+        ("photogrammetry", "lidar"),
+        ("labels: asprs", "labels: {ground: 2, building: 6, vegetation: [4, 5]}"),
+    ],
+)
+def test_other_names_or_codes_make_another_job(tiny_collection, tmp_path, old, new):
+    def key():
+        options = TrainOptions.parse({"data": copy / "tiny.yaml", "model": WIDE})
+        return Planner(options, gpu=False).job(options).key
+
+    copy = shutil.copytree(tiny_collection.parent, tmp_path / "copy")
+    before = key()
+    (copy / "tiny.yaml").write_text(tiny_collection.read_text().replace(old, new))
+    assert key() != before
 
 
 @pytest.mark.slow
@@ -109,6 +135,10 @@ def test_all_folds_give_a_run_each(store, tiny, tmp_path):
         ({"register_as": "a/b"}, "--register-as"),
         ({"folds": "all"}, "has no folds"),
         ({"folds": "1,2", "fold": "1"}, "--folds alone"),
+        ({"models": WIDE, "variants": {"A": {}}}, "both given"),
+        ({"variants": {"Ours": {"model": WIDE, "sampler": "block"}}}, "Ours: --sampler block"),
+        ({"space": "pareto"}, "without --tune"),
+        ({"tune": 2, "space": "nowhere.yaml"}, "there is no file"),
         ({"device": "cuda:99"}, "--device cuda:99"),
     ],
 )

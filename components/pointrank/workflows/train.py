@@ -63,10 +63,10 @@ def _resumed_job(planner: jobs.Planner, options: TrainOptions, record: dict[str,
     """The job under its stored recipe. If the code has changed, no benchmark will take the run for one of its own."""
     import_from(record.get("folders", ()))
     code = planner.code(options)
+    params = {name: value for name, value in record["params"].items() if name.startswith(("variant.", "tune."))}
     if changed := differing(record.get("code", {}), code.parts):
         say(f"The code has changed since this run began ({', '.join(changed)}), so its results will mix the two.")
-        key = fingerprint((key, code.digest))
-    params = {name: value for name, value in record["params"].items() if name.startswith(("variant.", "tune."))}
+        key = params["code.digest"] = fingerprint((key, code.digest))
     return jobs.Job(options, Recipe(**record["recipe"]), code, _digests(record), tuple(record["probes"]), key, params)
 
 

@@ -55,20 +55,20 @@ class Tuning:
     """Each variant has a study on each fold, since one fold's validation data is another's test data."""
 
     def __init__(self, options: BenchmarkOptions, planned: list[jobs.Job], studies: dict[Any, Study]) -> None:
-        self._planned, self._studies = planned, studies
+        self._planned, self.studies = planned, studies
         self.space = written_out(options.space)
         self.checked = [job for study in studies.values() for job in study.plan.checked]
 
     def run(self, parent: tracking.Run, scheduler: Scheduler) -> list[jobs.Job]:
         """Finish every study, and return the planned jobs, each with its variant's best setting."""
-        titles = {study: " fold ".join(filter(None, which)) for which, study in self._studies.items()}
+        titles = {study: " fold ".join(filter(None, which)) for which, study in self.studies.items()}
         for study in titles:
             study.set_run(parent.id)
         left = sum(max(study.plan.trials - study.finished(), 0) for study in titles)
         say(f"Tuning: {len(titles)} studies, {left} trials to go.")
         scheduler.run("Tuning", _in_turns([self._trials(*pair) for pair in titles.items()]), left)
 
-        results = {which: study.record(study.plan.trials) for which, study in self._studies.items()}
+        results = {which: study.record(study.plan.trials) for which, study in self.studies.items()}
         tables = [sweep.frame().assign(variant=name, fold=fold) for (name, fold), sweep in results.items()]
         table = pd.concat(tables).set_index(["variant", "fold"]).reset_index().dropna(axis=1, how="all")
         write_csv(table, parent.artifacts / "trials.csv")
@@ -91,7 +91,7 @@ class Tuning:
             "tune.best": sweep.ranked[0].metrics[ACCURACY] if sweep.ranked else None,
             "tune.default": sweep.trials[0].value,
         }
-        tuned = self._studies[_which(job)].plan.job(_best(sweep), job.probes, seed=job.recipe.seed)
+        tuned = self.studies[_which(job)].plan.job(_best(sweep), job.probes, seed=job.recipe.seed)
         return replace(tuned, params={**job.params, **{key: one for key, one in found.items() if one is not None}})
 
 

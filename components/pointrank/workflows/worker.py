@@ -78,7 +78,7 @@ def _describe(run: tracking.Run, job: Job, corpus: Corpus, device: str) -> None:
         before = json.loads((run.artifacts / "run.json").read_bytes())["params"]["hardware.name"]
         if before != machine["hardware.name"]:
             _warn(f"Run {run.id} began on other hardware ({before}), so its time and memory will mix the two.")
-    params = {**job.recipe.params(), **machine, **job.params, "code.digest": job.code.digest}
+    params = {**job.recipe.params(), **machine, "code.digest": job.code.digest, **job.params}
     resuming = {"recipe": job.recipe.model_dump(mode="json"), "code": job.code.parts, "folders": job.code.folders}
     records.describe(run, "train", job.options, corpus, params, probes=job.probes, **resuming)
     run.set_tags({schema.KEY: job.key})

@@ -9,6 +9,7 @@ from pointrank.config import TrainOptions
 from pointrank.data.synthetic import write_demo
 from pointrank.errors import InputError
 from pointrank.workflows import jobs
+from tests.workflows.networks import WIDE
 
 
 def samples(plan):
@@ -78,6 +79,26 @@ def test_a_given_option_replaces_the_spaces_but_leaves_the_reference_naive(make_
     naive, *others = samples(make_plan(space="constant_density", radius=10))
     assert (naive.sampler, {sample.radius for sample in others}) == ("knn", {10})
     assert "--radius 10 is given" in capsys.readouterr().out
+
+
+def test_a_dotted_axis_sets_one_entry_and_keeps_the_others(make_plan, space_file):
+    text = "search: {model_args.width: [4, 8], augment.noise: {low: 0, high: 1}, augment: {rotate: [true, false]}}"
+    plan = make_plan(model=WIDE.replace("wide", "Pointwise"), augment="{mirror: false}", space=space_file(text))
+    job = plan.job({"model_args.width": 8, "augment.noise": 0.25, "augment.rotate": False})
+    assert (job.options.model_args, job.options.augment) == (
+        {"width": 8},
+        {"mirror": False, "noise": 0.25, "rotate": False},
+    )
+    assert type(plan.space.search["augment.noise"].high) is float
+    pinned = make_plan(model=job.options.model, model_args={"width": 2}, space=space_file(text))
+    assert pinned.space.search["model_args.width"] == (2,)
+
+
+@pytest.mark.parametrize(
+    ("axis", "prunes"), [("rate: [0.1, 0.2]", True), ("epochs: [2, 9]", False), ("epochs: 9", True)]
+)
+def test_trials_are_pruned_only_where_their_curves_can_be_compared(make_plan, space_file, axis, prunes):
+    assert make_plan(space=space_file(f"search: {{radius: [10, 20], {axis}}}")).prunes == prunes
 
 
 def test_a_search_over_samplers_gives_each_the_options_it_takes(make_plan, space_file):

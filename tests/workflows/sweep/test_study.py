@@ -94,6 +94,28 @@ def test_a_search_over_few_choices_repeats_none(storage, make_plan, space_file):
     assert trials[0].reference
 
 
+def test_a_seed_axis_gives_each_setting_every_seed_unpruned_and_the_best_mean_wins(storage, make_plan, space_file):
+    def score(setting):
+        return {10: (0.9, 0.1, 0.2), 20: (0.5, 0.5, 0.5), 40: (0.1, 0.1, 0.1)}[setting["radius"]][setting["seed"]]
+
+    text = "search: {radius: [10, 20, 40], seed: {low: 0, high: 2}}"
+    study = Study(storage, "s", make_plan(space=space_file(text), trials=9))
+    trials = play(study, score=score)
+    assert [trial.setting["seed"] for trial in trials] == [0, 1, 2] * 3
+    assert all(len({trial.setting["radius"] for trial in trials[at : at + 3]}) == 1 for at in (0, 3, 6))
+    assert {trial.state for trial in trials} == {"COMPLETE"}
+    assert (study.record().ranked[0].setting, study.record().ranked[0].value) == ({"radius": 20}, 0.5)
+
+
+def test_a_study_is_not_gone_on_with_under_other_code(storage, make_plan, monkeypatch):
+    before = make_plan()
+    Study(storage, "s", before)
+    monkeypatch.setattr("pointrank.workflows.codebase.OWN_DIGEST", "edited")
+    assert make_plan().study_name() != before.study_name()
+    with pytest.raises(InputError, match="begun with other code"):
+        Study(storage, "s", make_plan())
+
+
 def test_the_pareto_front_holds_the_trials_that_none_beats(storage, make_plan):
     study = Study(storage, "s", make_plan(space="pareto", trials=10))
     points = [(trial.value, -trial.metrics["time/total_s"]) for trial in play(study)]
