@@ -80,11 +80,11 @@ def test_with_no_finished_job_the_command_fails(store, tiny, monkeypatch, capsys
 def test_a_network_is_trained_again_once_a_module_that_it_imports_is_edited(store, tiny, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "mine.py").write_text(
-        f"from {networks.__name__} import Pointwise\nimport my_sizes\nnet = lambda spec: Pointwise(spec, my_sizes.WIDTH)"
+        f"from {networks.__name__} import Pointwise\nimport my_size\nnet = lambda spec: Pointwise(spec, my_size.WIDTH)"
     )
     outcomes = []
     for width in (4, 16):
-        (tmp_path / "my_sizes.py").write_text(f"WIDTH = {width}")
+        (tmp_path / "my_size.py").write_text(f"WIDTH = {width}")
         outcomes.append(run_ids(pointrank.run("benchmark", models="mine:net", **tiny)))
     small, large = (store.get_run(run_id).data.metrics["parameters"] for (run_id,) in outcomes)
     assert small < large

@@ -40,6 +40,11 @@ class Origin(BaseModel):
     threads: int | None = None
 
 
+def differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """The names of the digests that are not the same."""
+    return sorted(name for name in then.keys() | now.keys() if then.get(name) != now.get(name))
+
+
 def read_config(path: Path, known: Collection[str]) -> dict[str, Any]:
     """The options in a file, with their paths made absolute. Modules beside a hand-written file become importable."""
     from pointrank.textfiles import read_yaml

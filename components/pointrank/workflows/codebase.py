@@ -9,14 +9,14 @@ import pkgutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from pointrank.config import MODELS
-from pointrank.config.files import import_from
+from pointrank.config.files import differing, import_from
 from pointrank.errors import InputError
 from pointrank.files import atomic, fingerprint
 from pointrank.models import find_factory
@@ -86,10 +86,6 @@ class Code:
         if diff := b"".join(_uncommitted(folder, names) for folder, names in tracked.items()):
             with atomic(artifacts / "uncommitted.diff") as scratch:
                 scratch.write_bytes(diff)
-
-
-def differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    return sorted(name for name in then.keys() | now.keys() if then.get(name) != now.get(name))
 
 
 def find_code(names: Iterable[str]) -> Code:

@@ -1,18 +1,20 @@
 """What a run says of itself: its parameters, run.json, and the config.yaml that repeats it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ruamel.yaml import YAML
 
 from pointrank import tracking
 from pointrank.config import Options
-from pointrank.config.files import Origin, portable
+from pointrank.config.files import Origin, differing, portable
 from pointrank.console import say
 from pointrank.data import Corpus
 from pointrank.files import atomic, fingerprint, write_json
 from pointrank.tracking import schema, store
-from pointrank.workflows.codebase import Code, differing
+
+if TYPE_CHECKING:
+    from pointrank.workflows.codebase import Code
 
 NOT_RECORDED = {"config", "experiment", "out", "resume"}
 NOT_REPEATED = {"executor", "register_as", "storage"}
@@ -59,7 +61,7 @@ def data_parts(corpus: Corpus) -> dict[str, str]:
 
 
 def write_config(
-    run: tracking.Run, kind: str, options: Options, corpus: Corpus, code: Code, threads: int | None = None
+    run: tracking.Run, kind: str, options: Options, corpus: Corpus, code: "Code", threads: int | None = None
 ) -> None:
     """Keep what repeats the run: config.yaml, the split's files and the source. In a repeat, say what differs."""
     origin = Origin(

@@ -6,7 +6,7 @@ from typing import Any
 
 from pointrank import tracking
 from pointrank.config import TrainOptions, flag
-from pointrank.config.files import import_from, portable
+from pointrank.config.files import differing, import_from, portable
 from pointrank.console import say
 from pointrank.errors import InputError, require_format
 from pointrank.files import fingerprint
@@ -14,7 +14,6 @@ from pointrank.models.runtime import pick_device
 from pointrank.tracking import schema, store
 from pointrank.training.recipe import Recipe
 from pointrank.workflows import jobs, worker
-from pointrank.workflows.codebase import differing
 from pointrank.workflows.executors import Link
 
 FREE_ON_RESUME = {"resume", "config", "experiment", "out", "device", "data"}  # data may move; its digest is checked
