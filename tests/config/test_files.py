@@ -90,6 +90,7 @@ def test_a_file_gives_required_options_and_the_modules_beside_it(write, tmp_path
         ("epoch: 3", "unknown key 'epoch'. Did you mean epochs"),
         ("epochs: many", "--epochs many"),
         ("rate: 0,01", "--rate 0,01"),
+        ("", "must hold `name: value` lines"),
         ("epochs:3", "space after each colon"),
         ("config: other.yaml", "unknown key 'config'"),
         ("batch_size: 2\nbatch-size: 4", "twice"),

@@ -26,10 +26,18 @@ def test_a_run_holds_its_settings_curves_traces_pictures_and_model(store, tiny, 
     assert run.inputs.dataset_inputs[0].dataset.digest == run.data.params["data.digest"]
 
     files = {artifact.path for artifact in store.list_artifacts(outcome.run_id)}
-    assert files == {path.name for path in (tmp_path / "copy").iterdir()}
-    assert files >= {"run.json", "config.yaml", "summary.json", "history.csv", "resources.csv", "model"} | {
-        f"{name}.png" for name in ("curves", "memory", "confusion", "prediction")
-    }
+    assert files == {path.name for path in (tmp_path / "copy").glob("[!.]*")}
+    assert files >= {
+        "run.json",
+        "config.yaml",
+        "splits.csv",
+        "classes.csv",
+        "confusion.csv",
+        "summary.json",
+        "history.csv",
+        "resources.csv",
+        "model",
+    } | {f"{name}.png" for name in ("curves", "memory", "confusion", "prediction")}
     assert (outcome.artifacts / "model" / "MLmodel").exists()
     summary = json.loads((outcome.artifacts / "summary.json").read_text())
     assert summary == {key: run.data.metrics[key] for key in summary}  # the UI's columns show the final scores

@@ -49,7 +49,7 @@ def read_config(path: Path, known: Collection[str]) -> dict[str, Any]:
     """The options in a file, with their paths made absolute. Modules beside a hand-written file become importable."""
     from pointrank.textfiles import read_yaml
 
-    document = read_yaml(path) or {}
+    document = read_yaml(path)
     try:
         values = named(document, [*(name for name in known if name != "config"), "origin"], "the file")
     except InputError as error:

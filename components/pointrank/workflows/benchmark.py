@@ -1,6 +1,7 @@
 """`pointrank benchmark`: models or variants x seeds x folds as children of one run, and then the report."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pointrank import tracking
 from pointrank.config import BenchmarkOptions
 from pointrank.console import say
-from pointrank.data import Corpus, list_folds
+from pointrank.data import Corpus, list_folds, write_splits
 from pointrank.errors import InputError, PointrankError
 from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
@@ -83,12 +84,12 @@ def _plan(options: BenchmarkOptions, planner: jobs.Planner) -> list[jobs.Job]:
 def _folds(options: BenchmarkOptions) -> list[str | None]:
     folds: list[str | None] = []
     for word in options.folds:
-        if word.lower() != "all":
+        if not re.fullmatch(r"all|k\s*\d+", word, re.IGNORECASE):
             folds.append(word)
-        elif not (found := list_folds(options.data)):
-            raise InputError(f"--folds all: {options.data} has no folds. Make spatial ones with --folds k5.")
+        elif not (found := list_folds(options.data, word)):
+            raise InputError(f"--folds {word}: {options.data} has no folds. Make spatial ones with --folds k5.")
         else:
-            folds += found
+            folds += [name for name in found if name.lower() == word.lower()] or found  # a fold may be named k1
     return folds or [options.fold]
 
 
@@ -128,6 +129,8 @@ def _describe(
     params |= {f"benchmark.{name}": ",".join(sorted(map(str, values))) for name, values in lists.items() if values}
     if len(folds) > 1:
         params |= dict.fromkeys(("data.fold", "data.split", "data.val", "data.test"))
+    else:
+        write_splits(corpus, parent.artifacts / "splits.csv")
     records.describe(parent, "benchmark", options, corpus, params)
     settled = {**names, "seeds": options.seeds, "preset": planner.preset} | ({"space": tuning.space} if tuning else {})
     records.write_config(parent, "benchmark", options.model_copy(update=settled), corpus, planner.all_code())
@@ -171,7 +174,7 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, children: list[Child]
         raise PointrankError(f"{error}\nOr repeat this command, which sends them and writes the report.") from None
     ranking = store.retry(lambda: write_report([child.run_id for child in children], options, parent.artifacts))
     parent.log_summary(ranking.metrics)
-    winner = {"benchmark.winner": getattr(ranking, "winner", None), "benchmark.winner_run": ranking.winner_run_id}
+    winner = {"benchmark.winner": ranking.winner, "benchmark.winner_run": ranking.winner_run_id}
     parent.set_tags(winner | {schema.NOTE: _guide(parent, [child.run_id for child in children if child.summary])})
     if options.register_as and ranking.winner_run_id:
         parent.set_tags({"benchmark.registered": registry.register(ranking.winner_run_id, options.register_as)})

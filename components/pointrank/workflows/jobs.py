@@ -18,8 +18,8 @@ from pointrank.workflows.loading import load
 
 PRELOAD = (
     "pointrank.workflows.worker",
+    "pointrank.tracking.command",
     "pointrank.reporting.run_figures",
-    "mlflow.store.tracking.sqlalchemy_store",
     "torch._dynamo",
 )
 """What an executor should import ahead of a job."""
@@ -43,6 +43,8 @@ class Job:
     """A hash of all that decides the results."""
     params: Mapping[str, object] = field(default_factory=dict)
     """Its part in a benchmark, such as its variant's name."""
+    comparable: bool = False
+    """Whether each epoch is also scored on the validation points that all trials share."""
 
     @property
     def name(self) -> str:
@@ -59,9 +61,6 @@ class Job:
 
     def require_data(self, corpus: Corpus) -> None:
         require_data(corpus, self.digests, self.options.data)
-
-
-Cell = Job
 
 
 class Planner:
@@ -105,7 +104,8 @@ class Planner:
         settled = files.portable({name: getattr(options, name) for name in given})
         options = options.model_copy(update=settled | {"preset": options.preset or self.preset, "fold": corpus.fold})
         recipe, digests = resolve(options, corpus), (corpus.digest, corpus.split_digest)
-        key = fingerprint((recipe.model_dump(mode="json"), code.digest, digests, sorted(probes), self._gpu))
+        names = sorted(dataset.name for dataset in corpus.datasets)  # they are in the keys of its scores
+        key = fingerprint((recipe.model_dump(mode="json"), code.digest, digests, names, sorted(probes), self._gpu))
         return Job(options, recipe, code, digests, tuple(probes), key)
 
 
@@ -120,7 +120,7 @@ def train_options(options: ProtocolOptions, **changes: Any) -> TrainOptions:
 
 
 def require_data(corpus: Corpus, digests: tuple[str, str], data: str) -> None:
-    if (corpus.digest, corpus.split_digest) != digests:
+    if not corpus.matches(*digests):
         raise InputError(f"--data {data} has changed since this run began. Put the files back, or start a new run.")
 
 

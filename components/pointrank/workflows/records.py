@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 NOT_RECORDED = {"config", "experiment", "out", "resume"}
 NOT_REPEATED = {"executor", "register_as", "storage"}
 """These say where the work is done and kept, which a repeat chooses for itself."""
+ALL_DATA = "its files, codes or splits"
 REPEATS, DIFFERS = "pointrank.repeats", "pointrank.differs"
 
 
@@ -46,27 +47,13 @@ def describe(
     run.log_dataset(corpus.name, corpus.digest, given["data"], "evaluation" if kind == "evaluate" else "training")
 
 
-def data_parts(corpus: Corpus) -> dict[str, str]:
-    """A digest of each part of the data that decides a run's results."""
-    parts: dict[str, object] = {"the classes or their codes": (corpus.scene, corpus.classes, corpus.codes)}
-    for dataset in corpus.datasets:
-        splits = {
-            split: sorted(
-                f"{cloud.fingerprint} {cloud.block.contents} {cloud.span} {cloud.subsets}" for cloud in clouds
-            )
-            for split, clouds in dataset.splits.items()
-        }
-        parts[f"dataset {dataset.name}"] = (dataset.sensor, splits)
-    return {name: fingerprint(part)[:16] for name, part in parts.items()}
-
-
 def write_config(
     run: tracking.Run, kind: str, options: Options, corpus: Corpus, code: "Code", threads: int | None = None
 ) -> None:
-    """Keep what repeats the run: config.yaml, the split's files and the source. In a repeat, say what differs."""
-    origin = Origin(
-        command=kind, run=run.id, data=data_parts(corpus), code=code.parts, folders=code.folders, threads=threads
-    )
+    """Keep what repeats the run: config.yaml and the source. In a repeat, say what differs."""
+    data = {f"dataset {name}": digest for name, digest in corpus.dataset_digests.items()}
+    data[ALL_DATA] = fingerprint((corpus.digest, corpus.split_digest))
+    origin = Origin(command=kind, run=run.id, data=data, code=code.parts, folders=code.folders, threads=threads)
     if options.origin:
         _compare(run, options.origin, origin)
     given = options.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude=NOT_RECORDED | NOT_REPEATED)
@@ -80,7 +67,8 @@ def write_config(
 
 
 def _compare(run: tracking.Run, then: Origin, now: Origin) -> None:
-    changes = {"code": differing(then.code, now.code), "data": differing(then.data, now.data)}
+    data = differing(then.data, now.data)
+    changes = {"code": differing(then.code, now.code), "data": [name for name in data if name != ALL_DATA] or data}
     if then.threads and now.threads and then.threads != now.threads:
         changes["number of threads"] = [f"{now.threads}, where it had {then.threads} (set OMP_NUM_THREADS)"]
     lines = [f"The {what} differs from run {then.run}: {', '.join(names)}." for what, names in changes.items() if names]

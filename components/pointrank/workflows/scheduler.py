@@ -67,9 +67,8 @@ class Scheduler:
             return False
         if (text := tracking.read_artifact(run_id, "summary.json")) is None:
             raise PointrankError(
-                f"{child.name} finished as run {run_id}, but its files are not in"
-                f" {store.redact(store.get_run(run_id).info.artifact_uri)}. If that folder was moved or renamed, put it"
-                " back. To train it again, delete that run or use another --experiment."
+                f"{child.name} finished as run {run_id}, but its summary.json is gone. Put it back, or delete that run"
+                " to train it again."
             )
         child.run_id, summary = run_id, json.loads(text)
         say(f"{child.name}: finished already, {jobs.scores(summary)}")

@@ -9,14 +9,17 @@ from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from pointrank import tracking
-from pointrank.data import Corpus
+from pointrank.console import say
+from pointrank.data import Corpus, write_splits
 from pointrank.files import write_json
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.probes import run_probes
 from pointrank.models.runtime import pick_device
+from pointrank.reporting.evaluation.tables import write_class_tables
 from pointrank.tracking import schema
 from pointrank.tracking.pyfunc import save_pyfunc
 from pointrank.training.loop import fit
@@ -56,7 +59,7 @@ def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: fl
     """Fill the open `run` with the training of `job`, and return the summary."""
     _describe(run, job, corpus, link.device)
     log = _Log(run, link.report)
-    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources)
+    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources, job.comparable)
     log.catch_up()
     summary["time/prepare_s"] = prepare_s
     if job.probes:
@@ -65,6 +68,9 @@ def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: fl
     link.release()
     save_pyfunc(run.artifacts / "model")
     write_json(run.artifacts / "summary.json", summary)
+    with np.load(run.folder / "evidence.npz") as evidence:
+        for line in write_class_tables(run.artifacts, evidence["confusion"], corpus.classes):
+            say(line)
     illustrate(run, corpus)
     last = {key: value for key, value in log.last.items() if key.startswith(LAST_EPOCHS)}
     run.log_summary(last | summary, step=job.recipe.epochs)
@@ -84,6 +90,7 @@ def _describe(run: tracking.Run, job: Job, corpus: Corpus, device: str) -> None:
     run.set_tags({schema.KEY: job.key})
     threads = torch.get_num_threads() if where.type == "cpu" else None
     records.write_config(run, "train", job.options, corpus, job.code, threads)
+    write_splits(corpus, run.artifacts / "splits.csv")
 
 
 def illustrate(run: tracking.Run, corpus: Corpus) -> None:

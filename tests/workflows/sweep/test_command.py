@@ -40,6 +40,8 @@ def test_a_sweep_from_its_first_trial_to_the_command_that_repeats_its_best(store
         run = runs[trial.user_attrs["run_id"]]
         assert (run.data.tags["optuna.study"], run.data.tags["optuna.trial"]) == ("demo", row["number"])
         assert float(row["value"]) == trial.value == run.data.metrics["val/miou"]
+        curve = store.get_metric_history(run.info.run_id, "epoch/val/common_miou")
+        assert trial.intermediate_values == {metric.step: metric.value for metric in curve} != {}
         assert int(run.data.params["sampling.points"]) <= tiny["points"]
     assert json.loads((outcome.artifacts / "cells.json").read_text()) == [row["run_id"] for row in rows]
 

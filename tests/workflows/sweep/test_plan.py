@@ -8,6 +8,7 @@ from pointrank import cli
 from pointrank.config import TrainOptions
 from pointrank.data.synthetic import write_demo
 from pointrank.errors import InputError
+from pointrank.sampling.samplers import sampler_for
 from pointrank.workflows import jobs
 from tests.workflows.networks import WIDE
 
@@ -67,7 +68,7 @@ def test_points_caps_a_grid_and_keeps_its_densities(make_plan):
     naive, *others = samples(make_plan(space="constant_density", points=8192))
     assert naive.points == 8192
     assert [sample.points for sample in others] == [2827, 5655, 8192, 8192, 8192, 8192]
-    assert [sample.density for sample in others] == pytest.approx([1, 2, 4, 8, 16, 32], rel=1e-3)
+    assert [sampler_for(sample).density for sample in others] == pytest.approx([1, 2, 4, 8, 16, 32], rel=1e-3)
 
 
 def test_points_is_a_plain_option_where_the_space_sets_no_size(make_plan, space_file):

@@ -12,7 +12,7 @@ import pytest
 
 from pointrank.errors import InputError
 from pointrank.workflows.sweep.storage import open_storage, storage_url
-from pointrank.workflows.sweep.study import Study
+from pointrank.workflows.sweep.study import CURVE, Study
 
 EPOCHS = 8
 
@@ -24,7 +24,7 @@ def quality(setting):
 
 def play(study, count=None, score=quality):
     for number, setting in islice(study.pending(), count):
-        rows = ({"epoch": epoch, "val/miou": score(setting) - 0.1 / epoch} for epoch in range(1, EPOCHS + 1))
+        rows = ({"epoch": epoch, CURVE: score(setting) - 0.1 / epoch} for epoch in range(1, EPOCHS + 1))
         if not any(study.report(number, row, EPOCHS) for row in rows):
             costs = {"time/total_s": setting.get("radius", 1), "memory/peak_mb": 1}
             study.complete(number, {"val/miou": score(setting), "test/miou": -score(setting), "epochs": EPOCHS} | costs)
@@ -74,7 +74,7 @@ def test_epochs_that_a_resumed_run_repeats_are_not_judged_or_counted_again(stora
     study = Study(storage, "s", make_plan(trials=4))
     play(study, 3)
     number, _ = next(study.pending())
-    assert not any(study.report(number, {"epoch": epoch, "val/miou": 1.0}, EPOCHS) for epoch in (1, 2, 3, 1))
+    assert not any(study.report(number, {"epoch": epoch, CURVE: 1.0}, EPOCHS) for epoch in (1, 2, 3, 1))
     study.fail(number, "No memory.")
     assert (study.records()[-1].epochs_run, study.records()[-1].error) == (3, "No memory.")
 
@@ -155,7 +155,7 @@ def test_a_stored_study_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path,
     with closing(sqlite3.connect(tmp_path / "old.db")) as database:
         database.executescript(Path(__file__).with_name("study_format_1.sql").read_text())
     plan = make_plan(space=space_file("grid: {radius: [10, 20, 30]}"))
-    plan.corpus = replace(plan.corpus, digest="data", split_digest="split")
+    plan.corpus = replace(plan.corpus, format_1_digests=("data", "split"))
     with open_storage(storage_url(f"sqlite:///{tmp_path / 'old.db'}"), "old") as storage:
         study = Study(storage, "old", plan)
         assert [(trial.setting, trial.value, trial.epochs_run) for trial in study.records()] == [

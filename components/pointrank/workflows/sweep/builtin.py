@@ -1,6 +1,5 @@
 """The built-in spaces: a search around the preset's sampling, and the sampling paper's four experiments."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,11 @@ from pointrank.config import SweepOptions
 from pointrank.data import Corpus
 from pointrank.errors import InputError
 from pointrank.reporting.sweep_record import OBJECTIVES, Setting
+from pointrank.sampling.samplers import sampler_for
+from pointrank.sampling.samplers.radius import PAPER_RADIUS
+from pointrank.sampling.spec import SampleSpec
 from pointrank.textfiles import read_yaml
-from pointrank.training.presets import PAPER_DENSITY_RADIUS, Preset
+from pointrank.training.presets import Preset
 from pointrank.workflows.sweep.space import Dimension, Range, Space, parse_space, read_space
 
 PAPER_POINTS = 65_536
@@ -21,7 +23,7 @@ SAMPLING_GRIDS: dict[str, tuple[Setting, ...]] = {
         for radius in (30.0, 40.0, 50.0, 70.0, 100.0, 145.0)
     ),
     "constant_density": tuple(
-        {"sampler": "density", "radius": PAPER_DENSITY_RADIUS, "density": density}
+        {"sampler": "density", "radius": PAPER_RADIUS, "density": density}
         for density in (1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
     ),
     "radius_and_density": tuple(
@@ -79,7 +81,7 @@ def _default(options: SweepOptions, corpus: Corpus, preset: Preset) -> Space:
         search = {"radius": RADII[corpus.scene], "points": sizes}
         start = {"radius": preset.radius, "points": preset.points}
     else:
-        density = preset.points / (math.pi * preset.radius**2)
+        density = sampler_for(SampleSpec(corpus.scene, "density", preset.radius, preset.points)).density
         search = {"sampler": ("density",), "radius": RADII["aerial"], "density": DENSITIES}
         start = {"sampler": "density", "radius": preset.radius, "density": round(density, 2)}
     return Space("default", search, start=start, min_points=smallest, max_points=largest, prune=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 from pointrank import tracking
 from pointrank.config import SweepOptions
 from pointrank.console import say
+from pointrank.data import write_splits
 from pointrank.errors import InputError, PointrankError
 from pointrank.files import write_json
 from pointrank.reporting.sweep_record import FILE_NAME, SweepRecord, describe
@@ -79,6 +80,7 @@ def _describe(
     records.describe(parent, "sweep", options, plan.corpus, params, space=plan.fingerprint()["space"])
     settled = {"space": written_out(options.space)} | ({} if "preset" in space.options else {"preset": planner.preset})
     records.write_config(parent, "sweep", options.model_copy(update=settled), plan.corpus, planner.all_code())
+    write_splits(plan.corpus, parent.artifacts / "splits.csv")
 
 
 def _conclude(parent: tracking.Run, options: SweepOptions, plan: SweepPlan, sweep: SweepRecord) -> None:

@@ -1,6 +1,5 @@
 """A space, the command's own options and the data, joined into the train options of each trial."""
 
-import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
@@ -13,12 +12,12 @@ from pointrank.errors import InputError
 from pointrank.files import fingerprint
 from pointrank.limits import MAX_POINTS_PER_SAMPLE
 from pointrank.reporting.sweep_record import Setting, Value, describe, spell
-from pointrank.tracking import links
+from pointrank.sampling.samplers import SAMPLERS, Size
 from pointrank.training.presets import PRESETS
-from pointrank.training.recipe import UNUSED_OPTIONS
 from pointrank.workflows import jobs
+from pointrank.workflows.more_seeds import command_line
 from pointrank.workflows.sweep.builtin import find_space
-from pointrank.workflows.sweep.space import Range, Space, axes, plain, with_setting
+from pointrank.workflows.sweep.space import Range, Space, axes, with_setting
 
 SEARCH_TRIALS = 20
 SAMPLING = ("sampler", "radius", "density")
@@ -77,12 +76,9 @@ class SweepPlan:
 
     def command(self, setting: Setting) -> str:
         """The `train` command that repeats a trial."""
-        values = self.job(setting).options.model_dump(exclude_unset=True, exclude_none=True)
-        words = ["pointrank", "train"]
-        for name in sorted(values, key=lambda name: (name not in ("data", "labels", "model"), name in setting)):
-            if text := spell(plain(values[name])):
-                words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
-        return links.shell(*words)
+        values = self.job(setting).options.model_dump(mode="json", exclude_unset=True)
+        names = sorted(values, key=lambda name: (name not in ("data", "labels", "model"), name in setting))
+        return command_line("train", {name: values[name] for name in names})
 
     def allows(self, setting: Setting) -> bool:
         """Whether its samples are within the limits on points."""
@@ -120,7 +116,7 @@ class SweepPlan:
         if setting == self.space.reference:
             return {name: value for name, value in values.items() if name in setting or name not in SAMPLING}
         if "sampler" in setting:  # a space may range over samplers, which differ in the options that they take
-            unused = UNUSED_OPTIONS.get(str(setting["sampler"]), ("density",))
+            unused = SAMPLERS[str(setting["sampler"])].unused
             return {name: value for name, value in values.items() if name not in unused or name not in setting}
         return values
 
@@ -129,8 +125,12 @@ class SweepPlan:
 
     def _points(self, setting: Setting) -> int:
         values = self._values(setting)
-        if "radius" in values and "density" in values and "points" not in values:  # a recipe refuses the extremes
-            return round(values["density"] * math.pi * values["radius"] ** 2)
+        if "radius" in values and "density" in values and "points" not in values:
+            given = Size(values["radius"], density=values["density"])
+            try:
+                return SAMPLERS["density"].size(given, (values["radius"], 1), False, values["density"])[1]
+            except InputError:  # no sample can hold that many, or that few
+                return MAX_POINTS_PER_SAMPLE + 1
         return self._resolve(values).recipe.sample.points
 
     def _cap(self) -> None:
@@ -156,7 +156,7 @@ class SweepPlan:
         checked = []
         for setting in self.space.listed + [lowest | {name: value} for name in ends for value in ends[name]]:
             with self._blamed(setting):
-                if self.space.search and not 1 <= self._points(setting) <= MAX_POINTS_PER_SAMPLE:
+                if self.space.search and self._points(setting) > MAX_POINTS_PER_SAMPLE:
                     setting = {name: value for name, value in setting.items() if name != "density"}  # never tried
                 checked.append(self.job(setting))
         return checked

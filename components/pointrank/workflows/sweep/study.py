@@ -12,11 +12,12 @@ from optuna.trial import FrozenTrial, TrialState
 from pointrank.config import flag
 from pointrank.data import Corpus
 from pointrank.errors import InputError, require_format
-from pointrank.reporting.sweep_record import ACCURACY, OBJECTIVES, Setting, SweepRecord, TestSet, TrialRecord
+from pointrank.reporting.sweep_record import OBJECTIVES, Setting, SweepRecord, TestSet, TrialRecord
 from pointrank.workflows.sweep import proposals
 from pointrank.workflows.sweep.plan import SweepPlan
 
 FORMAT = 2
+CURVE = "val/common_miou"  # the one score of an epoch that does not depend on how a trial samples
 UNPRUNED_TRIALS = 3
 UNPRUNED_SHARE = 0.25  # of a trial's epochs
 SUBSET_SENSORS = {"lidar": "lidar", "mesh": "photogrammetry", "photogrammetry": "photogrammetry"}
@@ -52,7 +53,7 @@ class Study:
         if not isinstance(stored, dict):
             raise InputError(f"The study {self.name} was not made by pointrank. Name a new one with --study.")
         require_format(f"The study {self.name}", stored.get("format"), FORMAT)
-        if stored["data"] != wanted["data"]:
+        if not self.plan.corpus.matches(*stored["data"]):
             raise InputError(f"The study {self.name} was begun with other data, labels or splits. {advice}")
         for name, value in stored["options"].items():
             if wanted["options"].get(name) != value:
@@ -96,10 +97,10 @@ class Study:
         if epoch < trial.user_attrs.get("epochs_run", 0):  # a resumed run repeats what was judged before
             return False
         trial.set_user_attr("epochs_run", epoch)
-        if ACCURACY not in row:
+        if CURVE not in row:
             return False
         # Not `Trial.report`, which keeps no curve in a study with several objectives.
-        self._storage.set_trial_intermediate_value(self._id(number), epoch, row[ACCURACY])
+        self._storage.set_trial_intermediate_value(self._id(number), epoch, row[CURVE])
         at_risk = self._prunes and trial.params != self._space.reference
         if at_risk and UNPRUNED_SHARE * epochs <= epoch < epochs and self._trial(number).should_prune():
             self._tell(number, TrialState.PRUNED)

@@ -43,7 +43,7 @@ def pending_trials(study: Study) -> Iterator[Trial]:
     for number, setting in study.pending():
         job = study.plan.job(setting)
         yield Trial(
-            replace(job, key=fingerprint((job.key, study.id, number))),
+            replace(job, key=fingerprint((job.key, study.id, number)), comparable=True),
             f"#{number} {describe(setting) or 'untuned'}",
             {STUDY_TAG: study.name, TRIAL_TAG: number},
             study=study,
