@@ -15,7 +15,7 @@ from pointrank.errors import InputError, PointrankError
 from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
 from pointrank.workflows import jobs, preflight, records
-from pointrank.workflows.executors import open_executor
+from pointrank.workflows.executors import TRAINING, open_executor
 from pointrank.workflows.scheduler import Child, Scheduler
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ CHARTED = (*(schema.CURVE + key for key in ("val/miou", "test/miou", "train/loss
 
 def run(options: BenchmarkOptions) -> tracking.Outcome:
     _check(options)
-    with open_executor(options.executor, options.device, jobs.PRELOAD) as executor:
+    with open_executor(options.executor, options.device, TRAINING) as executor:
         planner = jobs.Planner(options, executor.gpu)
         planned = _plan(options, planner)
         corpus = planner.data(planned[0].options)

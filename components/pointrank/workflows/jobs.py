@@ -16,14 +16,6 @@ from pointrank.training.recipe import Recipe, resolve
 from pointrank.workflows.codebase import Code, find_code, is_importable
 from pointrank.workflows.loading import load
 
-PRELOAD = (
-    "pointrank.workflows.worker",
-    "pointrank.tracking.command",
-    "pointrank.reporting.run_figures",
-    "torch._dynamo",
-)
-"""What an executor should import ahead of a job."""
-
 FACTORY_OPTIONS = ("loss", "optimiser", "schedule", "augment")
 """Besides the model, these may name the user's own code."""
 MAPPING_OPTIONS = ("model_args", "augment")

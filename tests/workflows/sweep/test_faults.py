@@ -9,8 +9,7 @@ import pytest
 import pointrank
 from pointrank.tracking import schema
 from pointrank.tracking.store import is_complete
-from pointrank.workflows import jobs
-from pointrank.workflows.executors import Finished, open_executor
+from pointrank.workflows.executors import TRAINING, Finished, open_executor
 from tests.faults.conftest import start  # noqa: F401
 from tests.faults.processes import MARKS, POINTRANK, until, words
 from tests.workflows.fixtures import children, logged_steps
@@ -43,7 +42,7 @@ def assert_as_if_unbroken(store, options):
 
 def test_a_sweep_survives_a_kill_at_each_write_to_its_study(store, options):
     killed.MET.touch()
-    with open_executor("local", "cpu", (*jobs.PRELOAD, "pointrank.workflows.sweep")) as executor:
+    with open_executor("local", "cpu", (*TRAINING, "pointrank.workflows.sweep")) as executor:
         executor.submit("sweep", killed.sweep, words("sweep", **options))
         for event in executor.events():
             if not isinstance(event, Finished):

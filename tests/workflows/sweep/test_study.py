@@ -1,17 +1,12 @@
 """The study alone, with a formula in place of training."""
 
 import math
-import sqlite3
-from contextlib import closing
-from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 import optuna
 import pytest
 
 from pointrank.errors import InputError
-from pointrank.workflows.sweep.storage import open_storage, storage_url
 from pointrank.workflows.sweep.study import CURVE, Study
 
 EPOCHS = 8
@@ -151,19 +146,7 @@ def test_someone_elses_study_is_left_alone(storage, make_plan):
     assert not optuna.load_study(storage=storage, study_name="theirs").user_attrs
 
 
-def test_a_stored_study_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path, make_plan, space_file):
-    with closing(sqlite3.connect(tmp_path / "old.db")) as database:
-        database.executescript(Path(__file__).with_name("study_format_1.sql").read_text())
-    plan = make_plan(space=space_file("grid: {radius: [10, 20, 30]}"))
-    plan.corpus = replace(plan.corpus, format_1_digests=("data", "split"))
-    with open_storage(storage_url(f"sqlite:///{tmp_path / 'old.db'}"), "old") as storage:
-        study = Study(storage, "old", plan)
-        assert [(trial.setting, trial.value, trial.epochs_run) for trial in study.records()] == [
-            ({"radius": 10}, 0.5, 1)
-        ]
-        assert list(study.pending()) == [(1, {"radius": 20}), (2, {"radius": 30})]
-
-        raw = optuna.load_study(study_name="old", storage=storage)
-        raw.set_user_attr("pointrank", {"format": 99})
-        with pytest.raises(InputError, match="The study old has format version 99"):
-            Study(storage, "old", plan)
+def test_a_study_of_a_newer_format_is_refused(storage, make_plan):
+    optuna.create_study(storage=storage, study_name="new").set_user_attr("pointrank", {"format": 99})
+    with pytest.raises(InputError, match="The study new has format version 99"):
+        Study(storage, "new", make_plan())

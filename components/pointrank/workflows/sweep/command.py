@@ -11,7 +11,7 @@ from pointrank.files import write_json
 from pointrank.reporting.sweep_record import FILE_NAME, SweepRecord, describe
 from pointrank.tracking import links, registry
 from pointrank.workflows import jobs, records
-from pointrank.workflows.executors import open_executor
+from pointrank.workflows.executors import TRAINING, open_executor
 from pointrank.workflows.preflight import check_nodes
 from pointrank.workflows.scheduler import Scheduler
 from pointrank.workflows.sweep.builtin import written_out
@@ -26,7 +26,7 @@ def run(options: SweepOptions) -> tracking.Outcome:
     url = storage_url(options.storage)
     if options.register_as:
         registry.check_name(options.register_as)
-    with open_executor(options.executor, options.device, jobs.PRELOAD) as executor:
+    with open_executor(options.executor, options.device, TRAINING) as executor:
         planner = jobs.Planner(options, executor.gpu)
         plan = SweepPlan(options, planner)
         for note in plan.corpus.notes:
