@@ -12,7 +12,7 @@ Data = Annotated[
 Labels = Annotated[
     str | dict[str, Any] | None,
     Field(description="Label map of a plain file or folder: a built-in name, or '{ground: 2, tree: [4, 5]}'."
-                      " Default: asprs, or a public dataset's own."),
+                      " Default: asprs, a public dataset's own, or the checkpoint's."),
 ]  # fmt: skip
 Fold = Annotated[
     Text | None, Field(description="The fold to test on: 5 for S3DIS Area 5, or a spatial one, such as 2of5.")
