@@ -45,9 +45,8 @@ def _verdict(corpus: Corpus, tiles: TileScores, summary: Mapping[str, float]) ->
     if (mistakes := tiles.confusion * (1 - np.eye(*tiles.confusion.shape, dtype=int))).any():
         true, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
         taken = f"taken for {corpus.classes[predicted]}" if predicted < len(corpus.classes) else "left without a class"
-        sentences.append(
-            f"The commonest error is {corpus.classes[true]} {taken}: {mistakes.max():,} of {mistakes.sum():,} wrong points."
-        )
+        share = f"{mistakes.max():,} of the {mistakes.sum():,} wrong points"
+        sentences.append(f"The commonest error is {corpus.classes[true]} {taken}: {share}.")
     if "test/ground_type_1" in summary:
         sentences.append(
             "Type I is the share of the ground that is missed; type II, of the rest that is taken for ground."
@@ -99,8 +98,8 @@ def _maps(corpus: Corpus, tiles: TileScores) -> Iterator[Part]:
         if tile.errors or not place:
             row = tiles.row(tile)
             caption = (
-                f"{tile.cloud.name}, of {tile.dataset}: {tile.errors:,} of {row['points']:,} labelled points are wrong. "
-                f"x {row['xmin']} to {row['xmax']}, y {row['ymin']} to {row['ymax']}, in cells of {error_map.side:.3g} m."
+                f"{tile.cloud.name}, of {tile.dataset}: {tile.errors:,} of {row['points']:,} points are wrong. "
+                f"x {row['xmin']} to {row['xmax']}, y {row['ymin']} to {row['ymax']}; cells of {error_map.side:.3g} m."
             )
             yield Plot(f"errors {tile.cloud.name}", caption, maps.file_figure(error_map, corpus.classes))
 

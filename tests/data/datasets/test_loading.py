@@ -176,7 +176,7 @@ def test_a_class_without_training_points_is_told(folder):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_one_file_is_carved_into_separate_areas(tmp_path, seed):
+def test_one_file_is_cut_into_separate_areas(tmp_path, seed):
     xyz, codes = scatter([200, 1000, 6000][seed % 3], seed)
     corpus = load_corpus(write_las(tmp_path / "a.las", xyz * (1, 3 * (seed % 2) + 0.5, 1), codes))
     areas = [corpus.split(split)["a"][0].read() for split in ("train", "val", "test")]
@@ -186,7 +186,7 @@ def test_one_file_is_carved_into_separate_areas(tmp_path, seed):
     assert 0.6 < len(areas[0]) / len(xyz) < 0.85
 
 
-def test_carving_keeps_the_only_file_of_a_class_for_training(tmp_path):
+def test_splitting_keeps_the_only_file_of_a_class_for_training(tmp_path):
     for seed in range(6):
         write_tile(tmp_path / f"{seed}.las", seed, codes=(2, 5) if seed else (2, 5, 6))
     assert "0.las" in names(load_corpus(tmp_path), "train")
@@ -218,7 +218,7 @@ def test_evaluation_reads_only_test_files_and_follows_the_checkpoints_classes(fo
     assert noted(corpus, "so unlabelled: building")
 
 
-def test_evaluation_finds_the_test_split_that_training_carved(folder):
+def test_evaluation_finds_the_test_split_that_training_set_aside(folder):
     trained, evaluated = (load(folder, "datasets: {a: {train: north}}", purpose=p) for p in ("train", "evaluate"))
     assert names(evaluated, "test") == names(trained, "test")
     assert not evaluated.split("train")
@@ -238,6 +238,16 @@ def test_a_collection_says_how_text_is_read(tmp_path):
     [cloud] = corpus.split("test")["a"]
     assert cloud.upper == pytest.approx(xyz.max(axis=0))
     assert cloud.class_counts.sum() == len(xyz)
+
+
+def test_the_options_say_how_files_are_read_where_the_collection_does_not(tmp_path):
+    for seed, name in enumerate("ab"):
+        xyz, codes = scatter(seed=seed)
+        write_text(tmp_path / f"{name}.txt", rows_text(codes, xyz * 100))
+    options = {"units": "cm", "columns": "label,x,y,z", "purpose": "evaluate"}
+    assert load_corpus(tmp_path / "b.txt", **options).split("test")["b"][0].upper == pytest.approx(xyz.max(axis=0))
+    corpus = load(tmp_path, "datasets: {a: {test: a.txt, units: mm}, b: {test: b.txt}}", **options)
+    assert [round(dataset.clouds[0].upper[0]) for dataset in corpus.datasets] == [4, 40]
 
 
 @pytest.mark.parametrize("name", DEMOS)

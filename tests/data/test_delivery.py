@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from pointrank.data import load_corpus
+from pointrank.data.delivery import Delivery
+from pointrank.errors import InputError
+from tests.data.samples import rows_text, scatter, write_las, write_text
+
+XYZ, CODES = scatter(3000)
+XYZ[:30] = XYZ[30:60]  # points in one spot, with other classes
+ORDER = np.random.default_rng(0).permutation(len(XYZ))
+WEST = XYZ[:, 0] < 20
+
+
+def right(tmp_path, reference=CODES, labels=None):
+    """How many of the reference's points get their own class, and the warnings."""
+    corpus = load_corpus(write_las(tmp_path / "a.las", XYZ, reference), labels, purpose="evaluate")
+    delivery, [dataset] = Delivery(tmp_path / "out"), corpus.datasets
+    pieces = delivery.classes(dataset, dataset.clouds[0], corpus)
+    return sum((points.labels == classes).sum() for points, classes in pieces), delivery.warnings()
+
+
+DELIVERIES = {
+    "reordered": lambda out: write_las(out / "a.laz", XYZ[ORDER], CODES[ORDER]),
+    "retiled": lambda out: [
+        write_las(out / f"{n}.las", XYZ[part], CODES[part]) for n, part in enumerate([WEST, ~WEST])
+    ],
+    "as text": lambda out: write_text(out / "b.csv", "x y z class\n" + rows_text(XYZ, CODES)),
+    "beside other tiles": lambda out: [write_las(out / "a.las", XYZ, CODES), write_text(out / "b.las", "not read")],
+}
+
+
+@pytest.mark.parametrize("name", DELIVERIES)
+def test_points_are_matched_by_position(tmp_path, name):
+    DELIVERIES[name](tmp_path / "out")
+    assert right(tmp_path) == (3000, [])
+
+
+def test_rounded_coordinates_are_matched(tmp_path):
+    write_las(tmp_path / "out/a.las", XYZ[ORDER], CODES[ORDER], scale=0.01)
+    assert right(tmp_path) == (3000 - (CODES[:30] != CODES[30:60]).sum(), [])
+
+
+def test_asprs_codes_are_understood_for_a_dataset_with_its_own(tmp_path):
+    write_las(tmp_path / "out/a.las", XYZ, CODES)
+    assert right(tmp_path, np.select([CODES == 2, CODES == 6], [1, 8], 2), "dales")[0] == 3000
+
+
+def test_points_that_are_lost_or_called_noise_are_errors(tmp_path):
+    write_las(tmp_path / "out/a.las", XYZ[:2900], np.r_[CODES[:2850], [7] * 50])
+    count, [warning] = right(tmp_path)
+    assert (count, "lack 100 labelled points" in warning) == (2850, True)
+
+
+def test_files_of_another_place_are_refused(tmp_path):
+    write_las(tmp_path / "out/a.las", XYZ + 500, CODES)
+    with pytest.raises(InputError, match="lacks 3,000 of the 3,000 labelled points"):
+        right(tmp_path)
