@@ -4,7 +4,6 @@ import json
 import laspy
 import numpy as np
 import pytest
-from tests.inference.test_clouds import PARTS, SHAPE
 
 import pointrank
 from pointrank.analysis.iou import confusion_matrix, mean_iou
@@ -12,6 +11,7 @@ from pointrank.errors import InputError
 from pointrank.inference import probes
 from tests.data.samples import scatter, write_las
 from tests.inference.examples import classifier
+from tests.inference.test_predictor import PARTS, SHAPE
 
 
 def table(outcome, name):
@@ -53,7 +53,7 @@ def test_evaluate_agrees_with_train_and_with_predict(store, tiny, tiny_collectio
 
 
 @pytest.mark.parametrize(
-    ("labels", "cause"), [(None, "include none of the classes"), ("{a: 2}", "the model was trained on shapes")]
+    ("labels", "cause"), [("asprs", "include none of the classes"), ("{a: 2}", "the model was trained on shapes")]
 )
 def test_data_of_another_task_is_refused(store, tiny_collection, tmp_path, labels, cause):
     classifier(SHAPE, "pointnet", **PARTS).save(tmp_path / "model")

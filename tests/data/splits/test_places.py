@@ -20,7 +20,7 @@ SPLITS = ("train", "val", "test")
 def survey(seed=0, count=20_000, side=200.0, land=0, origin=ORIGIN):
     """A flight over blocks of ground, roofs and trees. `land` lays out the blocks, and `seed` the points."""
     rng = np.random.default_rng(seed)
-    xy = rng.random((count, 2)) * side
+    xy = rng.random((count, 2)) * (side - 0.01)
     codes = np.random.default_rng(land).choice([2, 2, 5, 6], (99, 99))[tuple((xy // 10).astype(int).T)]
     z = np.select([codes == 6, codes == 5], [8, 14], 0) + rng.normal(0, 0.1, count)
     return np.column_stack([xy, z]).round(3) + origin, codes
