@@ -50,9 +50,6 @@ class ReadSettings(NamedTuple):
         return self.attributes is None or attribute in self.attributes
 
 
-Reading = ReadSettings
-
-
 @dataclass(frozen=True)
 class Chunk:
     """Some of a file's points, in the file's order."""

@@ -10,7 +10,7 @@ import numpy as np
 from pointrank.errors import InputError
 
 LABEL = np.dtype([("code", "<i4"), ("confidence", "<f4")])
-"""A point that was not classified has the code -1 and the confidence 0."""
+"""The code -1 leaves a point's class as it is."""
 CLASSIFICATION, CONFIDENCE, SECOND_CONFIDENCE = "classification", "confidence", "pointrank_confidence"
 
 
@@ -19,17 +19,35 @@ def confidence_name(fields: Iterable[str]) -> str:
     return SECOND_CONFIDENCE if CONFIDENCE in map(str.lower, fields) else CONFIDENCE
 
 
-class Labels(Protocol):
-    def between(self, start: int, stop: int) -> np.ndarray:
-        """The `LABEL` of each of these rows, which are numbered as a reader's `Chunk.index` is."""
+class Labelled(NamedTuple):
+    """The new labels of a reader's `Chunk`."""
 
-    def nearest(self, xyz: np.ndarray) -> np.ndarray:
-        """The `LABEL` of the classified point nearest each position, which is in metres."""
+    index: np.ndarray
+    """Ascending, and no row twice."""
+    labels: np.ndarray
+    records: np.ndarray | None = None
+
+
+class Labels:
+    """A file's labels, to be taken once and in order: as they come, or by rows."""
+
+    def __init__(self, chunks: Iterable[Labelled]) -> None:
+        self.chunks = iter(chunks)
+        self._current: Labelled | None = Labelled(np.empty(0, np.int64), np.empty(0, LABEL))
+
+    def between(self, start: int, stop: int) -> np.ndarray:
+        """The `LABEL` of each of these rows. One that is no point stays as it is."""
+        found = np.full(stop - start, np.array((-1, 0), LABEL))
+        while (chunk := self._current) is not None:
+            first, last = chunk.index.searchsorted([start, stop])
+            found[chunk.index[first:last] - start] = chunk.labels[first:last]
+            if last < len(chunk.index):
+                break
+            self._current = next(self.chunks, None)
+        return found
 
 
 class Writer(Protocol):
-    faces: int
-    """How many faces a mesh has, which are what gets a class there; 0 for points."""
     confidence: str
     """The name under which a confidence would be written."""
 
@@ -38,13 +56,11 @@ class Writer(Protocol):
 
 class Edit(NamedTuple):
     codes: dict[str, int]
-    """The code of each class."""
-    keep: tuple[int, ...] = ()
-    """Existing codes that stay."""
+    """Each code that may be written, by the name of its class."""
     confidence: bool = False
 
     @property
-    def unclassified(self) -> int:
+    def no_class(self) -> int:
         """The code for a point that has no position and no earlier class."""
         return next(code for code in count() if code not in self.codes.values())
 
@@ -54,10 +70,3 @@ class Edit(NamedTuple):
             raise InputError(
                 f"{source}: {field} holds classes up to {highest}, but the model writes {name} as {code}. {advice}"
             )
-
-    def merge(self, old: np.ndarray | None, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The codes and confidences to write, given the file's codes if it has any. A kept class has confidence 1."""
-        if old is None:
-            return np.where(new["code"] < 0, self.unclassified, new["code"]), new["confidence"]
-        kept = np.isin(old, self.keep)
-        return np.where(kept | (new["code"] < 0), old, new["code"]), np.where(kept, np.float32(1), new["confidence"])

@@ -4,21 +4,18 @@ laspy's own writer rebuilds the header and the records that it knows, drops wave
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import laspy
-import lazrs
 import numpy as np
 
-from pointrank.data.io.chunk import CHUNK_POINTS
-from pointrank.data.io.crs import stated_units
-from pointrank.data.io.edit import CONFIDENCE, Edit, Labels, confidence_name
-from pointrank.data.io.las import CHUNK_BYTES
-from pointrank.data.io.laz import packing_for
-from pointrank.data.io.units import ASSUMED_METRES, Frame
-from pointrank.errors import InputError, PointrankError
+from pointrank.data.io import laz
+from pointrank.data.io.chunk import ReadSettings
+from pointrank.data.io.edit import CONFIDENCE, Edit, Labelled, Labels, confidence_name
+from pointrank.data.io.las import LasFile
+from pointrank.errors import InputError
 
 # From the LAS 1.4 specification. The first three are fields of the header, with their positions.
 LAYOUT, LAYOUT_AT = struct.Struct("<HIIBH"), 94  # header size, first point, VLRs, point format, point size
@@ -28,6 +25,7 @@ VLR_HEAD, EVLR_HEAD = struct.Struct("<H16sHH32s"), struct.Struct("<H16sHQ32s")
 DIMENSION = struct.Struct("<2xBB32s124x32s")  # type, options, name, description
 TYPE_SIZES, UNTYPED, BYTE, FLOAT = (1, 1, 2, 2, 4, 4, 8, 8, 4, 8), 0, 1, 9
 COMPRESSED = 0x80
+COPY_BYTES = 2**26
 CHANNEL_AT, CHANNEL_BITS = 15, 0x30
 OURS = b"pointrank: probability of class"
 EXTRA_BYTES, LASZIP, COPC = (b"LASF_Spec", 4), (b"laszip encoded", 22204), b"copc"
@@ -42,14 +40,25 @@ class _Record(NamedTuple):
     stop: int
 
 
-class LasWriter:
-    faces, confidence = 0, CONFIDENCE
+class Encoded(NamedTuple):
+    """Some points as the output stores them."""
 
-    def __init__(self, source: Path, target: Path, edit: Edit) -> None:
-        self._source, self._target, self._edit = source, target, edit
+    data: np.ndarray
+    """uint8."""
+    lengths: list[int]
+    """Of its LAZ chunks."""
+    channels: set[int]
+    """The scanner channels of the waveforms that were compressed."""
+
+
+class LasWriter:
+    """The parts of a file can be encoded apart, even in other processes, and then assembled."""
+
+    confidence = CONFIDENCE
+
+    def __init__(self, source: Path, target: Path, edit: Edit, settings: ReadSettings) -> None:
+        self._source, self._edit, self._header = source, edit, LasFile(source).header
         self._compress = target.suffix.lower() == ".laz"
-        with laspy.open(source) as reader:
-            self._header = reader.header
         point_format = self._header.point_format
         self._class_at, self._class_bits = (16, 0xFF) if point_format.id >= 6 else (15, 0x1F)
         advice = "Convert the file to point format 6 or later, which holds 255, or train with lower codes."
@@ -61,57 +70,38 @@ class LasWriter:
             self._tail = self._records_after_points(file)
 
     def write(self, out: BinaryIO, labels: Labels) -> None:
-        out.write(self._start)
+        self.assemble(out, map(self.encode, labels.chunks))
+
+    def encode(self, chunk: Labelled) -> Encoded:
+        """One of the reader's chunks, which are whole numbers of LAZ chunks."""
+        assert chunk.records is not None
+        records = np.zeros((len(chunk.records), self._size), np.uint8)
+        records[:, : chunk.records.shape[1]] = chunk.records
+        byte, codes = records[:, self._class_at], chunk.labels["code"]
+        np.copyto(byte, byte & (0xFF ^ self._class_bits) | codes.astype(np.uint8), where=codes >= 0)
+        if self._edit.confidence:
+            records[:, self._confidence_at : self._confidence_at + 4].view("<f4")[:, 0] = chunk.labels["confidence"]
+        if not self._compress:
+            return Encoded(records.reshape(-1), [], set())
+        channels = np.unique(records[:, CHANNEL_AT] & CHANNEL_BITS).tolist() if self._header.point_format.id >= 9 else ()
+        return Encoded(*laz.compress(records, self._laszip), set(channels))
+
+    def assemble(self, out: BinaryIO, parts: Iterable[Encoded]) -> None:
+        out.write(self._start + bytes(laz.POINTER.size * self._compress))
+        lengths: list[int] = []
+        channels: set[int] = set()
+        for part in parts:
+            lengths += part.lengths
+            channels |= part.channels
+            if len(channels) > 1:  # with lazrs 0.8, their waveform fields do not come back the same
+                raise InputError(
+                    f"{self._source} has waveforms from several scanner channels, which compression would alter."
+                    " Classify this file by itself, with an --output that ends in .las."
+                )
+            out.write(part.data.data)
         if self._compress:
-            self._write_compressed(out, labels)
-        else:
-            out.writelines(records.data for records in self._records(labels))
+            laz.write_table(out, len(self._start), lengths, self._laszip)
         self._copy_tail(out)
-
-    def _write_compressed(self, out: BinaryIO, labels: Labels) -> None:
-        try:
-            compressor = lazrs.ParLasZipCompressor(out, self._laszip)
-            channels: set[int] = set()
-            for records in self._records(labels):
-                if self._header.point_format.id >= 9:
-                    channels.update(np.unique(records[:, CHANNEL_AT] & CHANNEL_BITS).tolist())
-                if len(channels) > 1:  # with lazrs 0.8, their waveform fields do not come back the same
-                    raise InputError(
-                        f"{self._source} has waveforms from several scanner channels, which compression would alter."
-                        " Classify this file by itself, with an --output that ends in .las."
-                    )
-                compressor.compress_many(records.reshape(-1))
-            compressor.done()
-        except lazrs.LazrsError as error:  # it does not pass on the system's own error
-            raise PointrankError(f"{self._target} cannot be written ({error}). Check that its disk has room.") from None
-
-    def _chunks(self) -> Iterator[laspy.ScaleAwarePointRecord]:
-        try:
-            with laspy.open(self._source) as reader:
-                yield from reader.chunk_iterator(min(CHUNK_POINTS, CHUNK_BYTES // self._size))
-        except lazrs.LazrsError as error:  # in a field that the model had no use for
-            raise InputError(f"{self._source} is damaged ({error}). Download or export it again.") from None
-
-    def _records(self, labels: Labels) -> Iterator[np.ndarray]:
-        """uint8 [n, size]: the points as they are written."""
-        done, to_metres = 0, Frame(*(stated_units(self._source, self._header, []) or ASSUMED_METRES)[:2]).to_metres
-        for points in self._chunks():
-            new = labels.between(done, done + len(points))
-            withheld = new["code"] < 0
-            if withheld.any() or not done:
-                xyz = np.column_stack([points.x, points.y, points.z])
-                to_metres(xyz[~withheld])  # the points that the reader saw first decide how degrees are projected
-                new[withheld] = labels.nearest(to_metres(xyz[withheld]))
-            done += len(points)
-            records = points.array.view(np.uint8).reshape(len(points), -1)
-            records = np.pad(records, ((0, 0), (0, self._size - records.shape[1])))
-            byte = records[:, self._class_at]
-            codes, confidence = self._edit.merge(byte & self._class_bits, new)
-            byte[:] = byte & (0xFF ^ self._class_bits) | codes.astype(np.uint8)
-            if self._edit.confidence:
-                at = self._confidence_at
-                records[:, at : at + 4] = confidence.astype("<f4").view(np.uint8).reshape(-1, 4)
-            yield records
 
     def _beginning(self, file: BinaryIO) -> bytes:
         """All that comes before the points. COPC's index is left out, since the points are compressed anew."""
@@ -127,7 +117,7 @@ class LasWriter:
             vlrs.append(_vlr(EXTRA_BYTES, b"Extra Bytes Record", self._with_confidence(known)))
         point_format = self._header.point_format.id
         if self._compress:
-            self._laszip = packing_for(point_format, self._size - self._standard_size)
+            self._laszip = laz.packing_for(point_format, self._size - self._standard_size)
             vlrs.append(_vlr(LASZIP, b"http://laszip.org", self._laszip.record_data()))
             point_format |= COMPRESSED
         start = bytearray(b"".join([raw[:header_size], *vlrs, padding]))
@@ -181,8 +171,8 @@ class LasWriter:
             for record in self._tail:
                 moved[record.start] = out.tell()
                 file.seek(record.start)
-                for at in range(record.start, record.stop, CHUNK_BYTES):
-                    out.write(file.read(min(CHUNK_BYTES, record.stop - at)))
+                for at in range(record.start, record.stop, COPY_BYTES):
+                    out.write(file.read(min(COPY_BYTES, record.stop - at)))
         if waveforms := moved.get(self._header.start_of_waveform_data_packet_record):
             out.seek(WAVEFORMS_AT)
             out.write(WAVEFORMS.pack(waveforms))

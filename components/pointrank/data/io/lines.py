@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
-
-import numpy as np
 
 from pointrank.data.io.edit import Edit, Labels
 from pointrank.data.io.rows import RowFormat, is_blank
@@ -27,23 +24,15 @@ class LineEditor:
         while batch := list(islice(lines, BATCH_LINES)):
             new = labels.between(start, start + len(batch))
             start += len(batch)
-            old = np.array([self._old_code(line) for line in batch]) if self._edit.keep else np.full(len(batch), -1)
-            codes, confidences = self._edit.merge(old, new)
-            for line, code, confidence, before in zip(batch, codes.tolist(), confidences.tolist(), old, strict=True):
+            for line, (code, confidence) in zip(batch, new.tolist(), strict=True):
                 if code < 0 and (is_blank(line.rstrip("\r\n")) or self._rows.numbers(line) is None):
                     yield line
                     continue
-                if self._label is None or code != before:
-                    line = self._set_label(line, str(self._edit.unclassified if code < 0 else code))
+                if code >= 0 or self._label is None:
+                    line = self._set_label(line, str(self._edit.no_class if code < 0 else code))
                 if self._edit.confidence:
                     line = self._set_confidence(line, f"{confidence:.4f}".replace(".", self._rows.decimal))
                 yield line
-
-    def _old_code(self, line: str) -> int:
-        with suppress(KeyError, IndexError, ValueError, OverflowError):
-            cell = self._rows.split(line)[self._rows.columns["label"]]
-            return max(min(int(float(cell.replace(",", "."))), 2**31), -1)
-        return -1
 
     def _setter(self, column: int | None, width: int) -> "_Setter":
         return _Setter(self._rows.separator, width if column is None else column, append=column is None)

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 import plyfile
 
-from pointrank.data.io.chunk import CHUNK_POINTS
+from pointrank.data.io.chunk import CHUNK_POINTS, ReadSettings
 from pointrank.data.io.edit import CLASSIFICATION, Edit, Labels, confidence_name
 from pointrank.data.io.fields import recognise
 from pointrank.data.io.lines import LineEditor
@@ -18,10 +18,9 @@ from pointrank.data.io.rows import RowFormat
 
 
 class PlyWriter:
-    def __init__(self, source: Path, target: Path, edit: Edit) -> None:
+    def __init__(self, source: Path, target: Path, edit: Edit, settings: ReadSettings) -> None:
         self._source, self._edit, self._header = source, edit, read_header(source)
         self._element = self._header.ply["face"] if self._header.is_mesh else self._header.points
-        self.faces = self._element.count if self._header.is_mesh else 0
         self._types = {
             field.name: np.dtype(field.val_dtype)
             for field in self._element.properties
@@ -76,27 +75,16 @@ class PlyWriter:
         edited = np.empty(len(rows), [*((name, rows.dtype[name]) for name in names), *added])
         for name in names:
             edited[name] = rows[name]
-        edited[self._label], confidence = self._edit.merge(rows[self._label] if self._label in names else None, new)
+        old = rows[self._label] if self._label in names else self._edit.no_class
+        edited[self._label] = np.where(new["code"] < 0, old, new["code"])
         if self._edit.confidence:
-            edited[self.confidence] = confidence
+            edited[self.confidence] = new["confidence"]
         return edited
 
     def _write_whole(self, out: BinaryIO, labels: Labels) -> None:
         """Rows with lists differ in length, so plyfile reads and writes them all at once."""
         ply = read_whole(self._source)
         element = ply[self._element.name]
-        new = labels.between(0, element.count)
-        if self.faces:  # the smallest faces have no sample of their own
-            lacking = np.flatnonzero(new["code"] < 0)
-            new[lacking] = labels.nearest(self._middles(ply, lacking))
-        element.data = self._edited(element.data, new, "=")
+        element.data = self._edited(element.data, labels.between(0, element.count), "=")
         element.properties = (*element.properties, *self._added)
         ply.write(out)
-
-    def _middles(self, ply: plyfile.PlyData, faces: np.ndarray) -> np.ndarray:
-        vertices, face = ply[self._header.points.name].data, ply["face"]
-        axes = recognise(self._source, vertices.dtype.names)
-        xyz = np.column_stack([vertices[axes[axis]] for axis in "xyz"]).astype(np.float64)
-        corners = next(face[field.name] for field in face.properties if field.name.startswith("vertex_ind"))
-        middles = [xyz[polygon].mean(axis=0) if len(polygon) else [np.nan] * 3 for polygon in corners[faces]]
-        return np.reshape(middles, (-1, 3))

@@ -1,24 +1,21 @@
-"""Delimited text. The class goes into the column that the header names for it, or else into a new last one."""
+"""Delimited text. The class goes into the column that is named for it, or else into a new last one."""
 
 import codecs
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from pointrank.data.io.chunk import Reading
+from pointrank.data.io.chunk import ReadSettings
 from pointrank.data.io.edit import CLASSIFICATION, Edit, Labels, confidence_name
 from pointrank.data.io.lines import LineEditor
 from pointrank.data.io.text import text_layout
 
 
 class TextWriter:
-    faces = 0
-
-    def __init__(self, source: Path, target: Path, edit: Edit) -> None:
-        self._source, self._layout = source, text_layout(source, Reading())
+    def __init__(self, source: Path, target: Path, edit: Edit, settings: ReadSettings) -> None:
+        self._source, self._layout = source, text_layout(source, settings)
         rows, names = self._layout.rows, [name.lower() for name in self._layout.names]
-        # Without a header the label column is a guess, and no value is overwritten on a guess.
-        label = rows.columns.get("label") if self._layout.header_line is not None else None
+        label = rows.columns.get("label")
         self.confidence = confidence_name(names)
         confidence = names.index(self.confidence) if self.confidence in names else None
         self._editor = LineEditor(rows, len(names), label, confidence, edit)

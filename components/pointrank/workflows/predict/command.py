@@ -1,129 +1,208 @@
-"""The command itself: its checks, its scratch folder, and what it tells and logs."""
+"""The command itself: its checks, and its steps from reading the files to the review."""
 
 import hashlib
+import os
+import re
 import shutil
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 
 from pointrank import tracking
 from pointrank.config import PredictOptions
 from pointrank.console import progress, say
-from pointrank.data.datasets.notes import listed
-from pointrank.data.io.writing import Edit, open_writer
-from pointrank.errors import InputError, PointrankError
-from pointrank.files import write_json
-from pointrank.inference.classifier import Classifier
+from pointrank.data.io.chunk import ReadSettings
+from pointrank.data.io.edit import Edit
+from pointrank.errors import InputError
 from pointrank.inference.metadata import Metadata
-from pointrank.tracking import schema
+from pointrank.reporting.review.grid import Place
 from pointrank.workflows import checkpoints
 from pointrank.workflows.executors import open_executor
-from pointrank.workflows.predict import steps
-from pointrank.workflows.predict.folder import File, classify_folder
+from pointrank.workflows.predict import distributed
+from pointrank.workflows.predict.codes import coding
+from pointrank.workflows.predict.manifest import Manifest
 from pointrank.workflows.predict.paths import pair_up
-from pointrank.workflows.predict.steps import Task, Work
+from pointrank.workflows.predict.pipeline import Pipeline
+from pointrank.workflows.predict.planning import Layout
+from pointrank.workflows.predict.scanning import whole_file
+from pointrank.workflows.predict.summary import conclude
+from pointrank.workflows.predict.work import PARTIAL, Event, Failure, File, Job, Scan, Work, Written
+
+JOBS_IN_MEMORY = 3
+"""One is decoded, one classified and one encoded."""
+SHARED_BYTES = 2**30
+"""Of buffers. Less work than this is not worth starting another GPU for."""
+PUT_IN_PLACE_EVERY_S = 0.25
 
 
-def run(options: PredictOptions) -> tracking.Outcome:
-    files = [File(*pair) for pair in pair_up(options.input, options.output).items()]
-    alone = not options.input.is_dir() and options.executor == "local"
-    with checkpoints.located(options.checkpoint) as checkpoint:
-        metadata = Classifier.load(checkpoint.folder, options.device if alone else "cpu", options.model).metadata
-        stored = {name: (checkpoint.folder / name).read_bytes() for name in checkpoints.FILES}
-    edit = Edit(
-        dict(zip(metadata.classes, metadata.codes, strict=True)), tuple(sorted(options.keep)), options.confidence
-    )
-    place = options.output / ".pointrank" if options.input.is_dir() else _beside(files[0].target)
-    work = Work(place, edit, options.model, metadata.category(options.category), options.device)
-    if not options.input.is_dir():
-        open_writer(files[0].source, files[0].target, edit)
-
-    with tracking.command_run("predict", options, f"predict {options.input.name}") as tracked:
-        params = {
-            "model.name": metadata.model,
-            "model.checkpoint": options.checkpoint,
-            "code.version": tracking.code_version(),
-        }
-        tracked.log_params(params | {"predict.input": options.input, "predict.output": options.output})
-        started = time.perf_counter()
-        with _scratch_folder(work, stored):
-            if alone:
-                _classify_alone(work, files[0])
-            else:
-                settings = hashlib.sha256(
-                    b"".join([*stored.values(), repr((edit, work.category)).encode()])
-                ).hexdigest()
-                with open_executor(options.executor, options.device, [steps.__name__]) as executor:
-                    classify_folder(executor, work, files, settings)
-        _tell_findings(files, metadata, options.input)
-        _conclude(tracked, options, files, time.perf_counter() - started)
+def run(options: PredictOptions, background: "tracking.Background") -> "tracking.Outcome":
+    settings, is_folder = ReadSettings.given(options.units, options.columns), options.input.is_dir()
+    pairs, skipped = pair_up(options.input, options.output, settings)
+    files = [File(*pair) for pair in pairs.items()]
+    scratch = options.output / ".pointrank" if is_folder else files[0].target.with_name(f".{files[0].target.name}.pointrank")
+    with ExitStack() as stack:
+        folder = stack.enter_context(checkpoints.located(options.checkpoint)).folder
+        metadata = Metadata.read(folder)
+        rules, codes, noise = coding(options, metadata)
+        work = Work(
+            scratch=scratch,
+            settings=settings._replace(attributes=metadata.sample.features, noise=noise),
+            edit=Edit(codes, options.confidence),
+            rules=rules,
+            aerial=metadata.sample.scene == "aerial",
+            needs_terrain=metadata.needs_terrain,
+            checkpoint=folder,
+            model=options.model,
+            category=metadata.category(options.category),
+            device=options.device,
+        )
+        stack.enter_context(tracking.one_at_a_time("prediction", str(scratch.resolve())))
+        manifest = stack.enter_context(closing(Manifest(files, options.overwrite)))
+        if not is_folder and files[0].protected:
+            raise InputError(f"{files[0].target} {files[0].protected}. Name another --output, or add --overwrite.")
+        stack.enter_context(_tidied(work, files))
+        started, steps = time.perf_counter(), _Steps(stack, options, work, files, manifest)
+        if not is_folder:
+            steps.finish_scan()
+            _require_points(files[0])
+        with background.command_run("predict", options, f"predict {options.input.name}") as tracked:
+            params = {"model.name": metadata.model, "model.checkpoint": options.checkpoint}
+            params |= {"code.version": tracking.code_version()}
+            tracked.log_params(params | {"predict.input": options.input, "predict.output": options.output})
+            steps.finish_scan()
+            layout = steps.classify()
+            if not is_folder and files[0].protected:
+                raise InputError(f"{files[0].target} {files[0].protected}, so it is left alone.")
+            conclude(tracked, options, work, metadata, files, layout, skipped, time.perf_counter() - started)
     return tracked.outcome()
 
 
-def _beside(target: Path) -> Path:
-    return target.with_name(f".{target.name}.pointrank")
+def _require_points(file: File) -> None:
+    if file.failure:
+        raise file.failure.error()
+    if file.scan and not file.scan.points:
+        raise InputError(f"{file.source} has no points.")
 
 
 @contextmanager
-def _scratch_folder(work: Work, checkpoint: dict[str, bytes]) -> Iterator[None]:
-    """It lies with the output: that disk has room for points, and every node of a cluster reaches it."""
-    with tracking.one_at_a_time("prediction", str(work.folder.resolve())):
-        try:
+def _tidied(work: Work, files: Sequence[File]) -> Iterator[None]:
+    """Leaves no scratch folder and no partial output, not even those of a command that was killed."""
+    try:
+        yield
+    finally:
+        shutil.rmtree(work.scratch, ignore_errors=True)
+        targets = {os.path.split(file.target) for file in files}
+        for folder in {folder for folder, _ in targets}:
+            with suppress(OSError):
+                for name in os.listdir(folder):
+                    if (match := re.fullmatch(rf"\.(.+)\.\w+{PARTIAL}", name)) and (folder, match[1]) in targets:
+                        os.unlink(os.path.join(folder, name))
+
+
+class _Steps:
+    """Fills in `files`. Reading starts at once, so that the workers decode while this process loads the network."""
+
+    def __init__(self, stack: ExitStack, options: PredictOptions, work: Work, files: list[File], manifest: Manifest) -> None:
+        self._stack, self._options, self._work, self._files, self._manifest = stack, options, work, files, manifest
+        self._is_folder = options.input.is_dir()
+        self._reading = _digest(tracking.code_version(), work.settings, work.edit)
+        for file in files if self._is_folder else ():
+            manifest.recall_scan(file, self._reading)
+        wholes = [whole_file(number, file.source, file.target) for number, file in enumerate(files)]
+        self._unread = [whole for whole in wholes if not files[whole.file].scan]
+        is_local = options.executor == "local"
+        own = replace(work, device=work.device if is_local else "cpu")
+        self._pipeline = stack.enter_context(closing(Pipeline(own, wholes)))
+        self._others: distributed.Distributed | None = None
+        if is_local:
+            keep = len(self._unread) == len(files) and not any(file.protected for file in files)
+            self._scanning = self._pipeline.scan(self._unread, keep)
+        self._margin = self._pipeline.classifier.margin
+        if not is_local:
+            self._scanning = self._distributed().scan(self._unread)
+
+    def finish_scan(self) -> None:
+        if self._unread:
+            with progress("Reading", len(self._unread)) as advance:
+                for file, news in self._news(self._scanning, advance):
+                    file.scan = news if isinstance(news, Scan) else None
+                    advance(1)
+            read = [self._files[whole.file] for whole in self._unread]
+            self._manifest.note_scans([file for file in read if file.scan and self._is_folder], self._reading)
+            self._unread = []
+
+    def classify(self) -> Layout:
+        layout = Layout(self._work, self._files, self._margin)
+        if self._is_folder:
+            stored = [(self._work.checkpoint / name).read_bytes() for name in checkpoints.FILES]
+            work = self._work
+            settings = _digest(self._reading, work.rules, work.category, work.model, hashlib.sha256(b"".join(stored)).digest())
+            for file, file.facts in zip(layout.files, layout.facts(settings, self._manifest.source_stamps), strict=True):
+                self._manifest.recall_result(file)
+        if reused := sum(file.reused for file in self._files):
+            say(f"{reused:,} of {len(self._files):,} files were classified by an earlier command.")
+        if not (wanted := [file.scan for file in layout.files if file.scan and not file.reused and not file.protected]):
+            return layout
+        outputs, last = [], time.monotonic()
+        with progress("Classifying", sum(scan.visible for scan in wanted) or 1) as advance:
+            with closing(self._classifying(layout, wanted)) as events:  # type: ignore[type-var]
+                for file, news in self._news(events, advance):
+                    if isinstance(news, Place):
+                        file.places.append(news)
+                    elif isinstance(news, Written):
+                        outputs.append((file, news))
+                    if outputs and time.monotonic() - last > PUT_IN_PLACE_EVERY_S:
+                        self._manifest.put_in_place(outputs)
+                        outputs, last = [], time.monotonic()
+        self._manifest.put_in_place(outputs)
+        return layout
+
+    def _classifying(self, layout: Layout, wanted: list[Scan]) -> Iterator[Event]:
+        pipeline, size = self._pipeline, sum(estimate for scan in wanted for _, estimate, _ in scan.parts)
+        if self._others or (len(wanted) > 1 and size > SHARED_BYTES and _has_several_gpus(self._work.device)):
+            pipeline.forget()
+            others = self._distributed()
+            return others.classify(layout.jobs(min(pipeline.budget / JOBS_IN_MEMORY, size / others.jobs_wanted)))
+        if pipeline.holds_files and len(wanted) == len(layout.files):
+            jobs: list[Job] = layout.jobs(float("inf"))
+        else:
+            pipeline.forget()
+            jobs = layout.jobs(pipeline.budget / JOBS_IN_MEMORY)
+        return pipeline.classify(jobs)
+
+    def _distributed(self) -> distributed.Distributed:
+        """Its jobs read the checkpoint from the scratch folder."""
+        if not self._others:
+            work = replace(self._work, checkpoint=self._work.scratch / "model")
             work.checkpoint.mkdir(parents=True, exist_ok=True)
-            for name, contents in checkpoint.items():
-                (work.checkpoint / name).write_bytes(contents)
-            yield
-        finally:
-            shutil.rmtree(work.folder, ignore_errors=True)
+            for name in checkpoints.FILES:
+                shutil.copyfile(self._work.checkpoint / name, work.checkpoint / name)
+            preload = [distributed.__name__, "pointrank.inference.classifier"]
+            executor = self._stack.enter_context(open_executor(self._options.executor, work.device, preload))
+            self._others = distributed.Distributed(executor, work, self._files[0].source)
+        return self._others
+
+    def _news(self, events: Iterable[Event], advance: Callable[[float], None]) -> Iterator[tuple[File, object]]:
+        """Shows the progress and the failures, and passes on what is learnt of each file."""
+        for event in events:
+            if isinstance(event, int):
+                advance(event)
+                continue
+            file, news = self._files[event[0]], event[1]
+            if isinstance(news, Failure):
+                named = str(file.source) in news.reason or str(file.target) in news.reason
+                file.failure = news if named else news._replace(reason=f"{file.source}: {news.reason}")
+                if self._is_folder:
+                    say(f"FAILED: {file.failure.reason}")
+            yield file, news
 
 
-def _classify_alone(work: Work, file: File) -> None:
-    """In this process, which has imported all that it takes."""
-    file.survey = steps.survey(work, Task(file.source, file.target), lambda _: None)
-    with progress("Classifying", file.points) as advance:
-        file.counts = steps.classify(work, Task(file.source, file.target, (), tuple(file.lower)), advance)
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
-def _tell_findings(files: Sequence[File], metadata: Metadata, base: Path) -> None:
-    found = defaultdict(list)
-    for file in files:
-        if file.survey:
-            lacking = [name for name in metadata.sample.features if name not in file.survey.attributes]
-            for note in (*file.survey.notes, *(f"no {name}, which the model was trained with" for name in lacking)):
-                found[note].append(file.source.relative_to(base if base.is_dir() else base.parent).as_posix())
-    for note, names in found.items():
-        say(f"{listed(names)}: {note}")
+def _has_several_gpus(device: str) -> bool:
+    from pointrank.workflows.executors.local import find_devices
 
-
-def _conclude(run: tracking.Run, options: PredictOptions, files: Sequence[File], seconds: float) -> None:
-    """Log and print the result. Files that failed make the command fail, now that the others are done."""
-    failed = [file for file in files if file.error]
-    fresh = [file for file in files if file.counts and not file.reused]
-    points = sum(file.points for file in fresh)
-    counts: Counter[str] = sum((Counter(file.counts) for file in files), Counter())
-    summary = {"format": schema.FORMAT, "points": points, "time/total_s": seconds, "points_per_s": points / seconds}
-    summary |= {"files/classified": len(fresh), "files/reused": sum(file.reused for file in files)}
-    summary |= {"files/failed": len(failed)} | {f"share/{name}": n / counts.total() for name, n in counts.items()}
-    listing = [
-        {"input": str(file.source), "output": str(file.target), "classes": file.counts, "error": file.error}
-        for file in files
-    ]
-    for name, contents in {"summary.json": summary, "files.json": listing}.items():
-        write_json(run.artifacts / name, contents)
-        run.upload(name)
-    run.log_metrics(summary)
-
-    if fresh:
-        shares = listed([f"{name} {count / counts.total():.1%}" for name, count in counts.most_common()], 8)
-        where = f" of {len(fresh):,} files" if len(fresh) > 1 else ""
-        say(f"Classified {points:,} points{where} in {seconds:.1f} s, {points / seconds:,.0f} a second: {shares}.")
-    if counts:
-        say(f"Output:  {options.output if options.input.is_dir() else files[0].target}")
-    if failed:
-        error = InputError if all(file.bad_input for file in failed) else PointrankError
-        raise error(
-            f"{len(failed):,} of {len(files):,} files were not classified. The same command tries only those again.\n"
-            + "\n".join(file.error or "" for file in failed[:10])
-        )
+    return len(find_devices(device)) > 1
