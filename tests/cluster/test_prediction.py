@@ -6,7 +6,7 @@ import numpy as np
 from tests.data.samples import write_las
 from tests.faults.processes import MARKS
 from tests.inference.examples import BY_LEVEL, classifier
-from tests.workflows.predict.test_predict import RIGHT, TILES, XYZ
+from tests.workflows.predict.tiles import RIGHT, TILES, XYZ
 
 pytestmark = MARKS
 

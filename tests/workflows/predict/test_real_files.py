@@ -10,7 +10,7 @@ import pytest
 import pointrank
 from pointrank.data.io import FORMATS
 from pointrank.errors import InputError
-from tests.data.writers.compare import same_las, same_ply
+from tests.data.io.compare import same_las, same_ply
 from tests.inference.examples import BY_LEVEL, CODES, classifier
 
 pytestmark = pytest.mark.slow

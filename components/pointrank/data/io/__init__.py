@@ -67,12 +67,14 @@ def read_every_point(path: Path, settings: ReadSettings, findings: Findings) -> 
                 units = units.over(piece) if settings.units else piece
             elif len(piece.xyz):
                 findings.frame = frame = frame or Frame.of(units, piece.xyz).centred(settings.meridian)
+                xyz = frame.to_metres(piece.xyz)
                 if isinstance(piece, Mesh):
-                    yield from piece._replace(xyz=frame.to_metres(piece.xyz)).sample(path, findings, settings.editing)
+                    chunks = piece._replace(xyz=xyz).sample(path, findings, settings.editing)
                 else:
-                    needed = {name: values for name, values in piece.attributes.items() if settings.needs(name)}
-                    hidden = _with_noise(piece, settings.noise, findings)
-                    yield replace(piece, xyz=frame.to_metres(piece.xyz), attributes=needed, hidden=hidden)
+                    chunks = iter([replace(piece, xyz=xyz, hidden=_with_noise(piece, settings.noise, findings))])
+                for chunk in chunks:
+                    needed = {name: values for name, values in chunk.attributes.items() if settings.needs(name)}
+                    yield replace(chunk, attributes=needed)
     findings.units, findings.crs = str(units), units.crs or ("OGC:CRS84" if units.horizontal is None else None)
     if findings.frame.crs:
         findings.details.append("its projection distorts lengths here, so it was reprojected to true metres")

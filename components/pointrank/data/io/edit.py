@@ -22,8 +22,8 @@ def confidence_name(fields: Iterable[str]) -> str:
 class Labelled(NamedTuple):
     """The new labels of a reader's `Chunk`."""
 
-    index: np.ndarray
-    """Ascending, and no row twice."""
+    rows: np.ndarray
+    """As in `Chunk.index`: ascending, and none twice."""
     labels: np.ndarray
     records: np.ndarray | None = None
 
@@ -39,9 +39,9 @@ class Labels:
         """The `LABEL` of each of these rows. One that is no point stays as it is."""
         found = np.full(stop - start, np.array((-1, 0), LABEL))
         while (chunk := self._current) is not None:
-            first, last = chunk.index.searchsorted([start, stop])
-            found[chunk.index[first:last] - start] = chunk.labels[first:last]
-            if last < len(chunk.index):
+            first, last = chunk.rows.searchsorted([start, stop])
+            found[chunk.rows[first:last] - start] = chunk.labels[first:last]
+            if last < len(chunk.rows):
                 break
             self._current = next(self.chunks, None)
         return found

@@ -2,6 +2,7 @@
 
 import io
 import struct
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -45,7 +46,7 @@ class Chunks:
 
     def decode(self, file: BinaryIO, start: int, stop: int, layers: laspy.DecompressionSelection) -> np.ndarray:
         """uint8 [n, size]: these rows of a seekable file."""
-        first, last = np.searchsorted(self._rows, start, "right") - 1, np.searchsorted(self._rows, stop)
+        first, last = bisect_right(self._rows, start) - 1, bisect_left(self._rows, stop)
         table = self._table[first:last]
         table[-1] = stop - self._rows[last - 1], table[-1][1]
         return self._decode(self._read(file, first, last), table, layers)[start - self._rows[first] :]

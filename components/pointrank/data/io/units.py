@@ -165,7 +165,7 @@ def _area_of_use(crs: str) -> tuple[float, float, float, float] | None:
     import pyproj
 
     own = pyproj.CRS(crs)
-    own = own.source_crs if own.is_bound else own
+    own = (own.is_bound and own.source_crs) or own
     area = own.area_of_use or ((code := own.to_epsg()) and pyproj.CRS(code).area_of_use)
     return area.bounds if area else None
 

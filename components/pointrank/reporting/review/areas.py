@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pointrank.data.io.units import to_degrees
+from pointrank.data.io.units import Frame, to_degrees
 from pointrank.reporting.review.grid import scores, totals
 from pointrank.reporting.review.tiles import Cells, Model, Tile
 
@@ -55,10 +55,13 @@ def commonest(keys: Sequence[np.ndarray], values: np.ndarray, weights: np.ndarra
 
 def write_geojson(path: Path, areas: Areas, tiles: Sequence[Tile], model: Model) -> None:
     """In WGS 84 if any file has a CRS. The areas of a file without one then have no geometry, but only coordinates."""
-    rings, systems = np.zeros((len(areas.tile), 4, 3)), {}
+    rings = np.zeros((len(areas.tile), 4, 3))
+    systems: dict[tuple[Frame, str | None], int] = {}
     rings[..., :2] = areas.lower[:, None] + areas.side * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
     of_survey = {tile.survey: tile.crs for tile in tiles if tile.crs}  # a tile without one lies where its neighbours do
-    system = np.array([systems.setdefault((tile.frame, tile.crs or of_survey.get(tile.survey)), len(systems)) for tile in tiles])
+    system = np.array(
+        [systems.setdefault((tile.frame, tile.crs or of_survey.get(tile.survey)), len(systems)) for tile in tiles]
+    )
     degrees = np.full((len(rings), 4, 2), np.nan)
     for (frame, crs), number in systems.items():
         if (own := system[areas.tile] == number).any():
@@ -72,7 +75,11 @@ def write_geojson(path: Path, areas: Areas, tiles: Sequence[Tile], model: Model)
     columns = areas.tile, areas.kind, areas.points, areas.doubt / areas.points, rings[..., :2].mean(axis=1).round(8)
     features = []
     for rank, (tile, kind, points, doubt, (x, y), ring, placed) in enumerate(
-        zip(*(column.tolist() for column in (*columns, shown.round(8), np.isfinite(shown).all(axis=(1, 2)))), strict=True), 1
+        zip(
+            *(column.tolist() for column in (*columns, shown.round(8), np.isfinite(shown).all(axis=(1, 2)))),
+            strict=True,
+        ),
+        1,
     ):
         geometry = f'{{"type": "Polygon", "coordinates": [{[*ring, ring[0]]}]}}' if placed else "null"
         features.append(

@@ -18,7 +18,9 @@ PLACES, PLACE_POINTS, PLACE_REACH = 6, 15_000, 2
 def cells_of(xyz: np.ndarray, side: float) -> list[np.ndarray]:
     """The x and the y of each point's cell."""
     scaled = (xyz[:, axis] * (1 / side) for axis in (0, 1))
-    return [np.floor(values, out=values).clip(-FARTHEST_CELL, FARTHEST_CELL, values).astype(np.int64) for values in scaled]
+    return [
+        np.floor(values, out=values).clip(-FARTHEST_CELL, FARTHEST_CELL, values).astype(np.int64) for values in scaled
+    ]
 
 
 def rows_of(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -28,7 +30,9 @@ def rows_of(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return rows
 
 
-def totals(keys: Sequence[np.ndarray], values: Sequence[np.ndarray | None]) -> tuple[list[np.ndarray], list[np.ndarray]]:
+def totals(
+    keys: Sequence[np.ndarray], values: Sequence[np.ndarray | None]
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Group by columns of integers: the distinct rows in order, and the sums of `values`. None counts the rows."""
     if not len(keys[0]):
         return [np.zeros(0, np.int64) for _ in keys], [np.zeros(0) for _ in values]
@@ -87,7 +91,9 @@ class Grid(NamedTuple):
         """Of grids with one side."""
         if len(filled := [grid for grid in grids if grid.cells.size]) < 2:
             return (filled or grids)[0]
-        cells, sums = totals(list(np.hstack([grid.cells for grid in filled])), list(np.hstack([grid.sums for grid in filled])))
+        cells, sums = totals(
+            list(np.hstack([grid.cells for grid in filled])), list(np.hstack([grid.sums for grid in filled]))
+        )
         return cls(filled[0].side, np.array(cells, np.int32), np.array(sums, np.float32))
 
 

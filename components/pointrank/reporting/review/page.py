@@ -1,5 +1,6 @@
 """Write the three artifacts of a review."""
 
+import csv
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from pointrank.reporting.review import pictures
 from pointrank.reporting.review.areas import FIRST_SHARE, worst_areas, write_geojson
 from pointrank.reporting.review.grid import PLACE_REACH, PLACES, Place
 from pointrank.reporting.review.tiles import TELLING_AREA_M2, Cells, Figures, Model, Tile, flags, rows, unlike_training
-from pointrank.reporting.spreadsheets import write_rows
+from pointrank.textfiles import as_plain_text
 
 ARTIFACTS = ("tiles.csv", "review.geojson", "report.html")
 LISTED_TILES, OUTLINED_TILES, TOLD_TILES = 500, 400, 3
@@ -29,7 +30,9 @@ def write_review(
     figures = Figures(tiles, cells, model)
     found, areas = flags(figures, neighbours, model), worst_areas(tiles, cells, model)
     table = rows(tiles, figures, found, model)
-    write_rows(folder / "tiles.csv", list(table[0]), (row.values() for row in table))
+    with (folder / "tiles.csv").open("w", encoding="utf-8", errors="replace", newline="") as file:
+        lines = [table[0], *(row.values() for row in table)]
+        csv.writer(file, lineterminator="\n").writerows(map(as_plain_text, line) for line in lines)
     write_geojson(folder / "review.geojson", areas, tiles, model)
 
     points, doubt, area = figures.points.sum(), figures.doubts.sum(), figures.area.sum()
@@ -53,7 +56,11 @@ def write_review(
         flagged=sum(map(bool, found)),
         unwritten=sum(bool(tile.reason) for tile in tiles),
         overall=overall,
-        first={"areas": min(first, len(areas.points)), "side": areas.side, "doubt": areas.doubt[:first].sum() / (doubt or 1)},
+        first={
+            "areas": min(first, len(areas.points)),
+            "side": areas.side,
+            "doubt": areas.doubt[:first].sum() / (doubt or 1),
+        },
         legend=[entry for entry in zip((*model.classes, "noise"), colours, shares, strict=True) if entry[2]],
         ramp={"colours": pictures.DOUBT_COLOURS, "highest": pictures.HIGHEST_DOUBT},
         maps=[_overlaid(one, tiles, found, places) for one in drawn],
@@ -85,7 +92,9 @@ def _worst_places(tiles: Sequence[Tile], cell: float) -> list[tuple[int, Place]]
     candidates = [(at, place) for at, tile in enumerate(tiles) for place in tile.places]
     for at, place in sorted(candidates, key=lambda pair: -pair[1].score):
         near = (other.middle for tile, other in chosen if tiles[tile].survey == tiles[at].survey)
-        if len(chosen) < PLACES and all(math.dist(place.middle[:2], other[:2]) > 2 * PLACE_REACH * cell for other in near):
+        if len(chosen) < PLACES and all(
+            math.dist(place.middle[:2], other[:2]) > 2 * PLACE_REACH * cell for other in near
+        ):
             chosen.append((at, place))
     return chosen
 
@@ -107,7 +116,10 @@ def _overlaid(
         return round((position[0] - drawn.lower[0]) * scale, 1), round((top - position[1]) * scale, 1)
 
     outlined = drawn.tiles if len(drawn.tiles) <= OUTLINED_TILES else [tile for tile in drawn.tiles if found[tile]]
-    boxes = [(tiles[tile], bool(found[tile])) for tile in sorted(outlined[:OUTLINED_TILES], key=lambda tile: bool(found[tile]))]
+    boxes = [
+        (tiles[tile], bool(found[tile]))
+        for tile in sorted(outlined[:OUTLINED_TILES], key=lambda tile: bool(found[tile]))
+    ]
     quarter = drawn.size.max() / 4
     decade = 10 ** math.floor(math.log10(quarter))
     bar = max(step * decade for step in (1, 2, 5) if step * decade <= quarter * 1.001)

@@ -91,7 +91,7 @@ def views(place: Place, cell: float, colours: np.ndarray) -> Views:
     by_class = _dots(x, down, z, shaded.clip(0, 254), PLACE_PIXELS, dot)
     by_doubt = _dots(x, down, z, doubt_colours(1 - place.confidence.astype(float)), PLACE_PIXELS, dot)
     strip = np.abs(y) <= max(cell / 2 * PLACE_PIXELS / width, np.abs(y).min())
-    bottom, top = np.quantile(z[strip], (0.002, 1)) + (-8, 8)
+    bottom, top = np.quantile(z[strip], 0.002) - 8, z[strip].max() + 8
     rows = int(np.clip(top - bottom, PLACE_PIXELS / 4, 1.5 * PLACE_PIXELS))
     profile = _dots(x[strip], rows - (z[strip] - bottom), -y[strip], tints[strip], rows, 2 + (dot > 4))
     return Views(by_class, by_doubt, profile, rows * width / PLACE_PIXELS)

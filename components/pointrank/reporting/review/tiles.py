@@ -131,7 +131,9 @@ def flags(figures: Figures, neighbours: Sequence[Sequence[int]], model: Model) -
         if figures.area[at] > model.cell**2:
             found[at].append(f"density: {figures.density[at]:.3g} points/m² against {density[at]:.3g} {beside}")
     for at, number in np.argwhere(telling[:, None] & (np.abs(figures.shares - shares) > NEIGHBOURS_SHARE_GAP)).tolist():
-        found[at].append(f"{model.classes[number]}: {figures.shares[at, number]:.0%} against {shares[at, number]:.0%} {beside}")
+        found[at].append(
+            f"{model.classes[number]}: {figures.shares[at, number]:.0%} against {shares[at, number]:.0%} {beside}"
+        )
     for at in np.flatnonzero(telling & (figures.doubt > np.maximum(2 * doubt, doubt + DOUBT_GAP))).tolist():
         found[at].append(f"doubt: {figures.doubt[at]:.0%} against {doubt[at]:.0%} {beside}")
     noisy = figures.noise > np.fmin(MUCH_NOISE, np.maximum(SOME_NOISE, 5 * noise))

@@ -28,29 +28,29 @@ class Coding(NamedTuple):
 
 
 def coding(options: PredictOptions, metadata: Metadata) -> Coding:
-    levels = {name: ((0.0, code),) for name, code in zip(metadata.classes, metadata.codes, strict=True)}
-    levels = levels | _parse(options.codes, metadata)  # type: ignore[operator]
+    own: dict[str, Levels] = {name: ((0.0, code),) for name, code in zip(metadata.classes, metadata.codes, strict=True)}
+    levels = own | _parse(options.codes, metadata)
     named = {label: code for name in levels for label, code in _named(name, levels[name]).items()}
     taken = {code for name, code in named.items() if not re.search("noise|other|unclassified", name_key(name))}
     unclassified = next(code for code in (UNCLASSIFIED, *range(len(taken) + 1)) if code not in taken)
     marks = metadata.sample.scene == "aerial" and "none" not in options.keep
     noise = unclassified if LOW_NOISE in taken else LOW_NOISE
 
-    finds_noise = ["noise"] * (metadata.needs_terrain and "noise" not in levels)
+    finds_noise = ["noise"] * (getattr(metadata, "needs_terrain", False) and "noise" not in levels)
     known = [*levels, *finds_noise]
     only = [choose(name, known, "--only: the model has no class") for name in options.only] or known
     written = {label: code for name in only for label, code in _named(name, levels.get(name, ((0, noise),))).items()}
     replaceable = None
     if options.only:
-        own = {*written.values(), *(code for name, code in zip(levels, metadata.codes, strict=True) if name in only)}
-        own |= set(VEGETATION if VEGETATION[-1] in own and "vegetation" in map(name_key, only) else ())
+        listed = {*written.values(), *(own[name][0][1] for name in only if name in own)}
+        listed |= set(VEGETATION if VEGETATION[-1] in listed and "vegetation" in map(name_key, only) else ())
         others = {code for name in levels.keys() - only for _, code in levels[name] if code in taken}
-        replaceable = tuple(sorted({NEVER_CLASSIFIED, unclassified, *own} - (others - set(written.values()))))
+        replaceable = tuple(sorted({NEVER_CLASSIFIED, unclassified, *listed} - (others - set(written.values()))))
     if options.min_confidence and unclassified not in written.values():
         written["unclassified"] = unclassified
     rules = Rules(
         levels=tuple(levels[name] if name in only else ((0.0, LEAVE),) for name in levels),
-        noise=noise if "noise" in only else LEAVE,
+        noise=noise if "noise" in only or not options.only else LEAVE,
         min_confidence=options.min_confidence,
         unclassified=unclassified,
         keep=tuple(sorted(code for code in options.keep if isinstance(code, int))),

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ from pointrank.workflows.predict.pipeline import Pipeline
 from pointrank.workflows.predict.planning import Layout
 from pointrank.workflows.predict.scanning import whole_file
 from pointrank.workflows.predict.summary import conclude
-from pointrank.workflows.predict.work import PARTIAL, Event, Failure, File, Job, Scan, Work, Written
+from pointrank.workflows.predict.work import PARTIAL, Event, Failure, File, Scan, Work, Written
 
 JOBS_IN_MEMORY = 3
 """One is decoded, one classified and one encoded."""
@@ -40,7 +40,9 @@ def run(options: PredictOptions, background: "tracking.Background") -> "tracking
     settings, is_folder = ReadSettings.given(options.units, options.columns), options.input.is_dir()
     pairs, skipped = pair_up(options.input, options.output, settings)
     files = [File(*pair) for pair in pairs.items()]
-    scratch = options.output / ".pointrank" if is_folder else files[0].target.with_name(f".{files[0].target.name}.pointrank")
+    scratch = (
+        options.output / ".pointrank" if is_folder else files[0].target.with_name(f".{files[0].target.name}.pointrank")
+    )
     with ExitStack() as stack:
         folder = stack.enter_context(checkpoints.located(options.checkpoint)).folder
         metadata = Metadata.read(folder)
@@ -51,7 +53,7 @@ def run(options: PredictOptions, background: "tracking.Background") -> "tracking
             edit=Edit(codes, options.confidence),
             rules=rules,
             aerial=metadata.sample.scene == "aerial",
-            needs_terrain=metadata.needs_terrain,
+            needs_terrain=getattr(metadata, "needs_terrain", False),
             checkpoint=folder,
             model=options.model,
             category=metadata.category(options.category),
@@ -103,7 +105,9 @@ def _tidied(work: Work, files: Sequence[File]) -> Iterator[None]:
 class _Steps:
     """Fills in `files`. Reading starts at once, so that the workers decode while this process loads the network."""
 
-    def __init__(self, stack: ExitStack, options: PredictOptions, work: Work, files: list[File], manifest: Manifest) -> None:
+    def __init__(
+        self, stack: ExitStack, options: PredictOptions, work: Work, files: list[File], manifest: Manifest
+    ) -> None:
         self._stack, self._options, self._work, self._files, self._manifest = stack, options, work, files, manifest
         self._is_folder = options.input.is_dir()
         self._reading = _digest(tracking.code_version(), work.settings, work.edit)
@@ -137,35 +141,38 @@ class _Steps:
         if self._is_folder:
             stored = [(self._work.checkpoint / name).read_bytes() for name in checkpoints.FILES]
             work = self._work
-            settings = _digest(self._reading, work.rules, work.category, work.model, hashlib.sha256(b"".join(stored)).digest())
-            for file, file.facts in zip(layout.files, layout.facts(settings, self._manifest.source_stamps), strict=True):
+            settings = _digest(
+                self._reading, work.rules, work.category, work.model, hashlib.sha256(b"".join(stored)).digest()
+            )
+            for file, facts in zip(layout.files, layout.facts(settings, self._manifest.source_stamps), strict=True):
+                file.facts = facts
                 self._manifest.recall_result(file)
         if reused := sum(file.reused for file in self._files):
             say(f"{reused:,} of {len(self._files):,} files were classified by an earlier command.")
         if not (wanted := [file.scan for file in layout.files if file.scan and not file.reused and not file.protected]):
             return layout
         outputs, last = [], time.monotonic()
-        with progress("Classifying", sum(scan.visible for scan in wanted) or 1) as advance:
-            with closing(self._classifying(layout, wanted)) as events:  # type: ignore[type-var]
-                for file, news in self._news(events, advance):
-                    if isinstance(news, Place):
-                        file.places.append(news)
-                    elif isinstance(news, Written):
-                        outputs.append((file, news))
-                    if outputs and time.monotonic() - last > PUT_IN_PLACE_EVERY_S:
-                        self._manifest.put_in_place(outputs)
-                        outputs, last = [], time.monotonic()
+        points, events = sum(scan.visible for scan in wanted), self._classifying(layout, wanted)
+        with progress("Classifying", points or 1) as advance, closing(events):
+            for file, news in self._news(events, advance):
+                if isinstance(news, Place):
+                    file.places.append(news)
+                elif isinstance(news, Written):
+                    outputs.append((file, news))
+                if outputs and time.monotonic() - last > PUT_IN_PLACE_EVERY_S:
+                    self._manifest.put_in_place(outputs)
+                    outputs, last = [], time.monotonic()
         self._manifest.put_in_place(outputs)
         return layout
 
-    def _classifying(self, layout: Layout, wanted: list[Scan]) -> Iterator[Event]:
+    def _classifying(self, layout: Layout, wanted: list[Scan]) -> Generator[Event]:
         pipeline, size = self._pipeline, sum(estimate for scan in wanted for _, estimate, _ in scan.parts)
         if self._others or (len(wanted) > 1 and size > SHARED_BYTES and _has_several_gpus(self._work.device)):
             pipeline.forget()
             others = self._distributed()
             return others.classify(layout.jobs(min(pipeline.budget / JOBS_IN_MEMORY, size / others.jobs_wanted)))
         if pipeline.holds_files and len(wanted) == len(layout.files):
-            jobs: list[Job] = layout.jobs(float("inf"))
+            jobs = layout.jobs(float("inf"))
         else:
             pipeline.forget()
             jobs = layout.jobs(pipeline.budget / JOBS_IN_MEMORY)

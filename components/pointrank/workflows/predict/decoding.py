@@ -38,10 +38,13 @@ class Piece(NamedTuple):
     """Of the block: the points that the model sees."""
     cells: tuple[int, int, int, int]
     """Their lowest x and y, and their highest."""
+    lowest: Stored | None
+    """About one low point in each of the chunk's cells, for the terrain."""
     size: int = 0
     order: Stored | None = None
     """Each of those rows' place in the chunk."""
-    index: Stored | range = range(0)
+    places: Stored | range = range(0)
+    """`Chunk.index`."""
     codes: Stored | None = None
     hidden: Stored | None = None
     records: Stored | None = None
@@ -63,8 +66,6 @@ class Decoded(NamedTuple):
     findings: Findings
     samples: Samples
     pieces: list[Piece]
-    lowest: list[Stored]
-    """About one low point in each cell, for the terrain."""
 
 
 class Batch(NamedTuple):
@@ -91,7 +92,7 @@ def _decode_part(work: Work, part: Part, blocks: "_Blocks | None") -> Decoded:
         name = open_writer(part.source, part.target, work.edit, settings).confidence
         if work.edit.confidence and name != CONFIDENCE:
             findings.notes.append(f"its own '{CONFIDENCE}' stays, and the model's is '{name}'")
-    points, visible, unusable, boxes, samples, pieces, lowest = 0, 0, 0, [], [], [], []
+    points, visible, unusable, boxes, samples, pieces = 0, 0, 0, [], [], []
     for chunk in read_every_point(part.source, settings, findings):
         seen, lacking = _usable(chunk)
         points, visible, unusable = points + len(chunk.xyz), visible + len(seen.xyz), unusable + lacking
@@ -99,13 +100,13 @@ def _decode_part(work: Work, part: Part, blocks: "_Blocks | None") -> Decoded:
             boxes.append(_box(seen.xyz))
             samples.append({name: _sample(values) for name, values in seen.attributes.items()})
         if blocks:
-            pieces.append(blocks.add(part, chunk, seen, lowest))
+            pieces.append(blocks.add(part, chunk, seen))
     if unusable:
         findings.notes.append("points with NaN or infinite coordinates were not classified")
     merged, box = merge_samples(samples), merge_boxes(boxes)
     names = [name for name, sample in merged.items() if choose_encoder(name, *sample)]
     known = findings.frame, findings.crs, findings.units, names, findings.notes
-    return Decoded(Scan(points, visible, box, [(part.rows, part.estimate, box)], *known), findings, merged, pieces, lowest)
+    return Decoded(Scan(points, visible, box, [(part.rows, part.estimate, box)], *known), findings, merged, pieces)
 
 
 def merge_boxes(boxes: Sequence[Box]) -> Box | None:
@@ -160,12 +161,11 @@ class _Blocks:
         self._waiting: list[tuple[Chunk, np.ndarray]] = []
         self._blocks: list[Block] = []
 
-    def add(self, part: Part, chunk: Chunk, seen: Chunk, lowest: list[Stored]) -> Piece:
+    def add(self, part: Part, chunk: Chunk, seen: Chunk) -> Piece:
         if self._size + len(seen.xyz) > CHUNK_POINTS:
             self.flush()
         seen, runs = _by_cell(seen, self._work.cell)
-        if self._work.needs_terrain and len(runs):
-            lowest.append(self._out.put(_lowest(seen.xyz, runs)))
+        lowest = self._out.put(_lowest(seen.xyz, runs)) if self._work.needs_terrain and len(runs) else None
         if part.clip:
             seen, runs = _clipped(seen, runs, part.clip, self._work.cell)
         runs["file"], runs["start"] = part.file, runs["start"] + self._size
@@ -174,7 +174,7 @@ class _Blocks:
         if len(runs):
             self._waiting.append((seen, runs))
             cells = int(runs["x"][0]), int(runs["y"].min()), int(runs["x"][-1]), int(runs["y"].max())
-        piece = Piece(len(self._blocks), rows, cells)
+        piece = Piece(len(self._blocks), rows, cells, lowest)
         return self._for_writing(piece, chunk, seen.index) if part.target else piece
 
     def _for_writing(self, piece: Piece, chunk: Chunk, order: np.ndarray) -> Piece:
@@ -185,7 +185,7 @@ class _Blocks:
         return piece._replace(
             size=len(chunk.xyz),
             order=put(order),
-            index=range(chunk.index[0], chunk.index[-1] + 1) if is_las else put(chunk.index),
+            places=range(chunk.index[0], chunk.index[-1] + 1) if is_las else put(chunk.index),
             codes=None if codes is None else put(codes),
             hidden=put(np.flatnonzero(chunk.hidden)) if chunk.hidden is not None and chunk.hidden.any() else None,
             records=None if chunk.records is None else put(chunk.records),
@@ -214,7 +214,9 @@ class _Blocks:
 
 def _take(chunk: Chunk, rows: np.ndarray) -> Chunk:
     attributes = {name: values.take(rows, axis=0) for name, values in chunk.attributes.items()}
-    return replace(chunk, xyz=chunk.xyz.take(rows, axis=0), index=chunk.index.take(rows), attributes=attributes, hidden=None)
+    return replace(
+        chunk, xyz=chunk.xyz.take(rows, axis=0), index=chunk.index.take(rows), attributes=attributes, hidden=None
+    )
 
 
 def _by_cell(chunk: Chunk, side: float) -> tuple[Chunk, np.ndarray]:
@@ -234,7 +236,9 @@ def _by_cell(chunk: Chunk, side: float) -> tuple[Chunk, np.ndarray]:
 
 def _lowest(xyz: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """As `data.terrain.lowest_points`, which would have each worker import Numba."""
-    rows = runs["start"][:, None] + np.arange(TERRAIN_POINTS_PER_CELL) * runs["count"][:, None] // TERRAIN_POINTS_PER_CELL
+    rows = (
+        runs["start"][:, None] + np.arange(TERRAIN_POINTS_PER_CELL) * runs["count"][:, None] // TERRAIN_POINTS_PER_CELL
+    )
     return xyz[rows[np.arange(len(rows)), xyz[rows, 2].argmin(axis=1)]]
 
 

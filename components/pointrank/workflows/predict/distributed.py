@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -24,10 +24,10 @@ class Distributed:
         self.jobs_wanted = JOBS_PER_SLOT * executor.slots
         executor.check(_check_machine, work, source)
 
-    def scan(self, files: Sequence[Part]) -> Iterator[Event]:
+    def scan(self, files: Sequence[Part]) -> Generator[Event]:
         return self._run(Pipeline.scan, [(own, own) for own in self._shares(files)])
 
-    def classify(self, jobs: Sequence[Job]) -> Iterator[Event]:
+    def classify(self, jobs: Sequence[Job]) -> Generator[Event]:
         def targets(own: Sequence[Job]) -> list[Part]:
             return [part for job in own for survey in job.surveys for part in survey.parts if part.target]
 
@@ -37,7 +37,7 @@ class Distributed:
         size = max(math.ceil(len(items) / self.jobs_wanted), 1)
         return [items[start : start + size] for start in range(0, len(items), size)]
 
-    def _run(self, step: Any, shares: Sequence[tuple[Sequence[Part], Any]]) -> Iterator[Event]:
+    def _run(self, step: Any, shares: Sequence[tuple[Sequence[Part], Any]]) -> Generator[Event]:
         """If a job's process dies, the files that it had left fail, and the same command does those again."""
         share_of_machine = 1 if self._executor.remote else 1 / self._executor.slots
         left = [{part.file for part in parts} for parts, _ in shares]
@@ -47,7 +47,9 @@ class Distributed:
             match event:
                 case Reported(value=int() as points):
                     yield points
-                case Reported(value=(file, news)) if file in left[event.key]:  # a job that is started again repeats itself
+                case Reported(value=(file, news)) if (
+                    file in left[event.key]
+                ):  # a job that is started again repeats itself
                     if isinstance(news, Scan | Written | Failure):
                         left[event.key].remove(file)
                     yield file, news
@@ -56,10 +58,10 @@ class Distributed:
 
 
 def _job(link: Link, step: Any, work: Work, parts: Sequence[Part], share: float, items: Any) -> None:
-    with closing(Pipeline(replace(work, device=link.device), parts, share)) as pipeline:
-        with closing(step(pipeline, items)) as events:
-            for event in events:
-                link.report(event)
+    pipeline = Pipeline(replace(work, device=link.device), parts, share)
+    with closing(pipeline), closing(step(pipeline, items)) as events:
+        for event in events:
+            link.report(event)
 
 
 def _check_machine(link: Link, work: Work, source: Path) -> None:

@@ -41,7 +41,7 @@ class EncodedPart(NamedTuple):
 class _Predicted(NamedTuple):
     """A chunk in the file's order, before any point keeps its class."""
 
-    index: np.ndarray
+    rows: np.ndarray
     labels: np.ndarray
     old: np.ndarray | None
     hidden: np.ndarray | None = None
@@ -70,7 +70,9 @@ def _encode_part(work: Work, part: Part, labeller: "_Labeller", buffer: Buffer) 
     [encoded] = map(cast("LasWriter", writer).encode, labeller.chunks())
     with Appender(buffer) as out:
         data = out.put(encoded.data)
-    return EncodedPart(data, encoded.lengths, encoded.channels, labeller.counts, labeller.kept, Grid.merge(labeller.grids))
+    return EncodedPart(
+        data, encoded.lengths, encoded.channels, labeller.counts, labeller.kept, Grid.merge(labeller.grids)
+    )
 
 
 def assemble(work: Work, whole: Part, parts: Sequence[EncodedPart]) -> list[Written | Failure]:
@@ -128,7 +130,7 @@ class _Labeller:
     def chunks(self) -> Iterator[Labelled]:
         findings, predicted = self._decoded.findings, map(self._predicted, self._decoded.pieces)
         for index, labels, old, hidden, records in [_by_face(predicted)] if findings.is_mesh else predicted:
-            codes, before = labels["code"], np.int32(self._work.edit.no_class)
+            codes, before = labels["code"], np.array(self._work.edit.no_class, np.int32)
             if old is not None:
                 kept = self._work.rules.kept(old, findings.point_format)
                 kept[[] if hidden is None else hidden] = True
@@ -149,7 +151,9 @@ class _Labeller:
             labels["code"][order] = self._work.rules.codes(classes, confidence, found.get("height"))
             labels["confidence"][order] = confidence
             self.grids.append(Grid.of(self._read(block.xyz)[piece.rows], classes, confidence, self._side))
-        index = np.arange(piece.index.start, piece.index.stop) if isinstance(piece.index, range) else piece.index.read()
+        index = (
+            np.arange(piece.places.start, piece.places.stop) if isinstance(piece.places, range) else piece.places.read()
+        )
         old, hidden, records = (stored and stored.read() for stored in (piece.codes, piece.hidden, piece.records))
         return _Predicted(index, labels, old, hidden, records)
 

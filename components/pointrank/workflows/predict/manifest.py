@@ -52,7 +52,9 @@ class Manifest:
         self._stamps = {file: stamp(file.target, True) for file in files}
         self._digests, unsure = {}, []
         for file in filter(self._stamps.get, files):
-            known = self._row("SELECT digest FROM results WHERE target = ? AND stamp = ?", file.target, self._stamps[file])
+            known = self._row(
+                "SELECT digest FROM results WHERE target = ? AND stamp = ?", file.target, self._stamps[file]
+            )
             if known:
                 self._digests[file] = known[0]
             elif self._row("SELECT 1 FROM written WHERE target = ?", file.target):

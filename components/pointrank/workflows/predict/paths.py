@@ -59,7 +59,8 @@ def _clouds_in(folder: Path, output: Path, settings: ReadSettings, skipped: list
         names = [name for name in names if not Path(name).resolve().is_relative_to(written)]
     files = [file for file in map(Path, names) if file.suffix.lower() in FORMATS]
     notes = {file for file in files if format_of(file) == "text" and _is_note(file, settings)}
-    for reason, others in {"text without points": sorted(notes), "not a format that is read": unread(names)}.items():
+    reasons = {"text without points": sorted(map(str, notes)), "not a format that is read": unread(names)}
+    for reason, others in reasons.items():
         if others:
             skipped.append(f"Skipped, as {reason}: {listed([os.path.relpath(name, folder) for name in others], 20)}")
     if len(notes) == len(files):

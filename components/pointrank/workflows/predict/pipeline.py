@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -101,7 +101,7 @@ class Pipeline:
         self._free(self._kept)
         self._kept = []
 
-    def classify(self, jobs: Sequence[Job]) -> Iterator[Event]:
+    def classify(self, jobs: Sequence[Job]) -> Generator[Event]:
         """Ends with one `Written` or `Failure` for each file."""
         waiting: deque[tuple[_Writing, list[int], Gathered]] = deque()
         regions = self._regions(jobs, waiting)
@@ -164,7 +164,9 @@ class Pipeline:
                     if isinstance(result, Failure):
                         failed[part.file] = result
                     else:
-                        loaded[part.file].append(Loaded(part if part.file in files else part._replace(target=None), result, number, blocks))
+                        loaded[part.file].append(
+                            Loaded(part if part.file in files else part._replace(target=None), result, number, blocks)
+                        )
             cores = []
             for survey in job.surveys:
                 own = [one for file in _by_file(survey.parts) if file not in failed for one in loaded[file]]
@@ -196,7 +198,9 @@ class Pipeline:
 
         return self._collector.submit(guarded)
 
-    def _submit(self, writing: _Writing, then: Callable[..., None], function: Callable[..., Any], *arguments: Any) -> None:
+    def _submit(
+        self, writing: _Writing, then: Callable[..., None], function: Callable[..., Any], *arguments: Any
+    ) -> None:
         writing.tasks += 1
         future = self._workers.submit(function, self.work, *arguments)
         future.add_done_callback(lambda done: self._stopped.is_set() or self._collect(then, writing, done))

@@ -36,13 +36,16 @@ class Layout:
         """For each file: what stands for the settings, its input and those of its neighbours."""
         names = (f"{file.source} {stamps[file]}".encode(errors="surrogateescape") for file in self.files)
         hashes = np.frombuffer(b"".join(hashlib.sha256(name).digest()[:8] for name in names), np.uint64)
-        return [f"{settings} {own} {hashes.take(others).sum() if others else 0}" for own, others in zip(hashes, self.neighbours, strict=True)]
+        return [
+            f"{settings} {own} {hashes.take(others).sum() if others else 0}"
+            for own, others in zip(hashes, self.neighbours, strict=True)
+        ]
 
     def jobs(self, most_bytes: float) -> list[Job]:
         """For the files that are still to be written. Small surveys share a job, and large ones are cut up."""
         members = defaultdict(list)
-        for at, survey in enumerate(self.surveys.tolist()):
-            members[survey].append(at)
+        for at, number in enumerate(self.surveys.tolist()):
+            members[number].append(at)
         wanted = np.array([not file.reused and not file.protected for file in self.files], bool)
         jobs, room = [], 0.0
         for tiles in map(np.array, members.values()):
@@ -80,7 +83,14 @@ class Layout:
             sight = own + outwards * max(self._margin, TERRAIN_REACH_M * self._work.needs_terrain)
             others = np.setdiff1d(tiles, group)
             parts += [
-                Part(self.numbers[at], self.files[at].source, None, rows, _share(box, (lower, upper), estimate), (lower, upper))
+                Part(
+                    self.numbers[at],
+                    self.files[at].source,
+                    None,
+                    rows,
+                    _share(box, (lower, upper), estimate),
+                    (lower, upper),
+                )
                 for at in others[_meet(self._boxes[others], sight)].tolist()
                 for rows, estimate, box in self._scans[at].parts
                 if box and _meet(np.array(box), sight)
@@ -93,7 +103,7 @@ class Layout:
 
 
 def _meet(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return ((boxes[..., 0, :2] <= box[1, :2]) & (boxes[..., 1, :2] >= box[0, :2])).all(axis=-1)
+    return np.asarray(((boxes[..., 0, :2] <= box[1, :2]) & (boxes[..., 1, :2] >= box[0, :2])).all(axis=-1))
 
 
 def _share(box: Sequence[Sequence[float]], clip: Sequence[Sequence[float]], estimate: int) -> int:

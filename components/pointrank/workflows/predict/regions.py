@@ -61,7 +61,7 @@ class LoadedSurvey:
         if not self._points:
             return []
         own = self._cells[self._is_target]
-        west, south, east, north = *own[:, :2].min(axis=0).tolist(), *own[:, 2:].max(axis=0).tolist()
+        west, south, east, north = np.r_[own[:, :2].min(axis=0), own[:, 2:].max(axis=0)].tolist()
         cores = [(west, south, east, north)]
         if self._work.aerial and (self._points > points or max(east - west, north - south) >= MOST_CELLS_ACROSS):
             cores = list(_split(*self._counts(), points))
@@ -87,14 +87,17 @@ class LoadedSurvey:
             for name, values in attributes.items():
                 values[place] = self._scaled(name, source.attributes[name].map().take(taken, axis=0), runs)
         runs, (_, corner, bounds) = np.concatenate([runs for _, runs in inner]), self._survey
-        region = Region(xyz, int(runs["count"].sum()), attributes, corner, bounds, self._work.category, terrain=self._lowest)
+        region = Region(
+            xyz, int(runs["count"].sum()), attributes, corner, bounds, self._work.category, terrain=self._lowest
+        )
         return Gathered(region, runs, rows[: len(inner)])
 
     def _blocks_of(self, pieces: np.ndarray) -> list[Block]:
         return list({id(self._blocks[at]): self._blocks[at] for at in np.flatnonzero(pieces).tolist()}.values())
 
     def _meeting(self, cells: Cells) -> np.ndarray:
-        return ((self._cells[:, :2] <= cells[2:]) & (self._cells[:, 2:] >= cells[:2])).all(axis=1)
+        west, south, east, north = self._cells.T
+        return (west <= cells[2]) & (south <= cells[3]) & (east >= cells[0]) & (north >= cells[1])
 
     def _runs(self, block: Block, cells: Cells) -> np.ndarray:
         """This survey's within a rectangle, in the block's order."""
@@ -119,7 +122,7 @@ class LoadedSurvey:
 
     @cached_property
     def _lowest(self) -> np.ndarray | None:
-        lowest = [stored.read() for one in self._parts for stored in one.decoded.lowest]
+        lowest = [piece.lowest.read() for one in self._parts for piece in one.decoded.pieces if piece.lowest]
         return np.concatenate(lowest) if lowest else None
 
     @cached_property

@@ -56,7 +56,9 @@ class Workers:
             result, error = pickle.load(process.stdout)  # type: ignore[arg-type]
         except (EOFError, OSError, pickle.UnpicklingError):
             self._own.process = None
-            raise WorkerDiedError(f"Its process ended with code {process.wait()}, perhaps for lack of memory.") from None
+            raise WorkerDiedError(
+                f"Its process ended with code {process.wait()}, perhaps for lack of memory."
+            ) from None
         if error:
             raise RuntimeError(f"A worker failed:\n{error}")
         return result

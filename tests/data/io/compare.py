@@ -3,9 +3,11 @@
 import laspy
 import numpy as np
 
-from pointrank.data.io.edit import LABEL
+from pointrank.data.io import read_every_point
+from pointrank.data.io.chunk import Findings, ReadSettings
+from pointrank.data.io.edit import LABEL, Edit, Labelled, Labels
 from pointrank.data.io.ply import read_whole
-from pointrank.data.io.writing import Edit, open_writer
+from pointrank.data.io.writing import open_writer
 
 CODES = {"ground": 2, "building": 6, "vegetation": 5}
 HEADER_FIELDS = (
@@ -14,29 +16,20 @@ HEADER_FIELDS = (
 )
 
 
-class Cycle:
-    """Labels that follow from the row: 2, 6, 5, 2, ... The rows `without` have none, and their nearest is 5."""
-
-    def __init__(self, without=()):
-        self.without, self.asked = without, []
-
-    def between(self, start, stop):
-        rows = np.arange(start, stop)
-        labels = np.empty(len(rows), LABEL)
-        labels["code"], labels["confidence"] = np.take([2, 6, 5], rows % 3), 0.5 + rows % 2 / 4
-        labels[np.isin(rows, self.without)] = (-1, 0)
-        return labels
-
-    def nearest(self, xyz):
-        self.asked += xyz.tolist()
-        return np.full(len(xyz), np.array((5, 0.125), LABEL))
+def cycle(rows, left=()):
+    """Labels that follow from the row: 2, 6, 5, 2, ... The rows `left` get none."""
+    labels = np.empty(len(rows), LABEL)
+    labels["code"], labels["confidence"] = np.take([2, 6, 5], rows % 3), 0.5 + rows % 2 / 4
+    labels[np.isin(rows, left)] = (-1, 0)
+    return labels
 
 
-def rewrite(source, name, labels=None, codes=CODES, **edit):
-    target = source.with_name(name)
-    writer = open_writer(source, target, Edit(codes, **edit))
+def rewrite(source, name, left=(), codes=CODES, confidence=False, columns=None):
+    target, settings = source.with_name(name), ReadSettings("m", columns, editing=True)
+    writer = open_writer(source, target, Edit(codes, confidence), settings)
+    chunks = ((np.unique(chunk.index), chunk.records) for chunk in read_every_point(source, settings, Findings()))
     with target.open("wb") as out:
-        writer.write(out, labels or Cycle())
+        writer.write(out, Labels(Labelled(rows, cycle(rows, left), records) for rows, records in chunks))
     return target
 
 

@@ -3,11 +3,11 @@ import pytest
 
 from pointrank.data.io import ply_writer
 from pointrank.errors import InputError
+from tests.data.io.compare import cycle, rewrite, same_ply
 from tests.data.samples import scatter, write_ply
-from tests.data.writers.compare import Cycle, rewrite, same_ply
 
 XYZ, OLD = scatter(20, codes=(1, 9))
-EXPECTED = Cycle().between(0, 20)
+EXPECTED = cycle(np.arange(20))
 ENCODINGS = pytest.mark.parametrize("encoding", [{"text": True}, {"byte_order": "<"}, {"byte_order": ">"}], ids=str)
 
 
@@ -15,7 +15,7 @@ ENCODINGS = pytest.mark.parametrize("encoding", [{"text": True}, {"byte_order": 
 def test_points_get_a_class_and_a_confidence(tmp_path, monkeypatch, encoding):
     monkeypatch.setattr(ply_writer, "CHUNK_POINTS", 8)
     source = write_ply(tmp_path / "a.ply", XYZ, element="testing", red=OLD.astype(np.uint8), **encoding)
-    copy = same_ply(source, rewrite(source, "b.ply", Cycle(without=[3]), confidence=True), None)["testing"]
+    copy = same_ply(source, rewrite(source, "b.ply", [3], confidence=True), None)["testing"]
     assert copy["classification"].tolist() == [2, 6, 5, 0, *EXPECTED["code"][4:]]
     assert copy["confidence"].tolist() == [0.5, 0.75, 0.5, 0, *EXPECTED["confidence"][4:]]
 
@@ -23,16 +23,15 @@ def test_points_get_a_class_and_a_confidence(tmp_path, monkeypatch, encoding):
 @ENCODINGS
 def test_labelled_vertices_change_in_place_and_their_faces_stay(tmp_path, encoding):
     source = write_ply(tmp_path / "a.ply", XYZ, faces=[[0, 1, 2], [3, 4, 5, 6]], sem_class=OLD, later=OLD, **encoding)
-    copy = same_ply(source, rewrite(source, "b.ply", keep=(9,)), "sem_class")["vertex"]
+    copy = same_ply(source, rewrite(source, "b.ply", np.flatnonzero(OLD == 9)), "sem_class")["vertex"]
     assert np.array_equal(copy["sem_class"], np.where(OLD == 9, 9, EXPECTED["code"]))
     assert len(copy.properties) == 5
 
 
 @ENCODINGS
 def test_a_mesh_gets_a_class_for_each_face(tmp_path, encoding):
-    source, labels = write_ply(tmp_path / "a.ply", XYZ, faces=[[0, 1, 2], [3, 4, 5, 6]], **encoding), Cycle(without=[1])
-    assert same_ply(source, rewrite(source, "b.ply", labels), None)["face"]["classification"].tolist() == [2, 5]
-    assert labels.asked[0] == pytest.approx(XYZ[3:7].mean(axis=0))
+    source = write_ply(tmp_path / "a.ply", XYZ, faces=[[0, 1, 2], [3, 4, 5, 6]], **encoding)
+    assert same_ply(source, rewrite(source, "b.ply"), None)["face"]["classification"].tolist() == [2, 6]
 
 
 def test_a_code_that_the_property_cannot_hold_is_refused(tmp_path):

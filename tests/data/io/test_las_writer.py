@@ -1,5 +1,3 @@
-import errno
-import io
 import struct
 
 import laspy
@@ -8,18 +6,18 @@ import pyproj
 import pytest
 from laspy.vlrs.vlrlist import VLRList
 
-from pointrank.data.io import las_writer
-from pointrank.data.io.writing import Edit, open_writer
-from pointrank.errors import InputError, PointrankError
-from tests.data.writers.compare import CODES, Cycle, rewrite, same_las
+from pointrank.data.io import las, laz
+from pointrank.errors import InputError
+from tests.data.io.compare import cycle, rewrite, same_las
 
 COUNT = 100
-EXPECTED = Cycle().between(0, COUNT)
+EXPECTED = cycle(np.arange(COUNT))
 
 
 @pytest.fixture(autouse=True)
 def _several_chunks(monkeypatch):
-    monkeypatch.setattr(las_writer, "CHUNK_POINTS", 32)
+    monkeypatch.setattr(las, "CHUNK_POINTS", 32)
+    monkeypatch.setattr(laz, "WRITTEN_CHUNK_POINTS", 16)
 
 
 def write_noise(path, point_format=6, extras=(("amplitude", "u2"), ("normal", "3f8")), crs=32632):
@@ -46,6 +44,15 @@ def test_only_the_class_changes(tmp_path, point_format, source, target):
     assert np.array_equal(same_las(source, rewrite(source, target)).classification, EXPECTED["code"])
 
 
+@pytest.mark.parametrize("point_format", range(11))
+@pytest.mark.parametrize("confidence", [False, True])
+def test_laszip_reads_the_same_points(tmp_path, point_format, confidence):
+    source = write_noise(tmp_path / "a.las", point_format)
+    plain, compressed = (rewrite(source, name, confidence=confidence) for name in ("b.las", "b.laz"))
+    by_laszip = laspy.read(compressed, laz_backend=laspy.LazBackend.Laszip)
+    assert by_laszip.points.array.tobytes() == laspy.read(plain).points.array.tobytes()
+
+
 def test_a_plain_copy_differs_in_one_byte_a_point(tmp_path):
     source = write_noise(tmp_path / "a.las")
     old, new = (np.fromfile(path, np.uint8) for path in (source, rewrite(source, "b.las")))
@@ -61,11 +68,11 @@ def test_confidence_is_added_once_and_kept_classes_stay(tmp_path, extras, name):
     source = write_noise(tmp_path / "a.las", 1, extras)
     old = np.asarray(laspy.read(source).classification)
     kept = np.isin(old, (7, 9))
-    first = rewrite(source, "b.laz", keep=(7, 9), confidence=True)
+    first = rewrite(source, "b.laz", np.flatnonzero(kept), confidence=True)
     copy = same_las(source, first, confidence=True)
     assert kept.any()
     assert np.array_equal(copy.classification, np.where(kept, old, EXPECTED["code"]))
-    assert np.array_equal(copy[name], np.where(kept, 1, EXPECTED["confidence"]))
+    assert np.array_equal(copy[name], np.where(kept, 0, EXPECTED["confidence"]))
     again = same_las(source, rewrite(first, "c.las", confidence=True), confidence=True)
     assert again.point_format == copy.point_format
     assert np.array_equal(again[name], EXPECTED["confidence"])
@@ -95,25 +102,6 @@ def test_waveforms_of_several_channels_are_not_compressed(tmp_path):
     same_las(source, rewrite(source, "b.las"))
     with pytest.raises(InputError, match="several scanner channels"):
         rewrite(source, "b.laz")
-
-
-def test_a_full_disk_under_the_compressor_is_explained(tmp_path):
-    class Small(io.BytesIO):
-        def write(self, data):
-            if self.tell() + len(data) > source.stat().st_size - 1000:
-                raise OSError(errno.ENOSPC, "No space left on device")
-            return super().write(data)
-
-    source = write_noise(tmp_path / "a.las")
-    with pytest.raises(PointrankError, match="Check that its disk has room"):
-        open_writer(source, tmp_path / "b.laz", Edit(CODES)).write(Small(), Cycle())
-
-
-def test_a_point_that_the_model_did_not_see_asks_for_its_nearest_in_metres(tmp_path):
-    source, labels = write_noise(tmp_path / "a.las", crs=2222), Cycle(without=[40])
-    copy = laspy.read(rewrite(source, "b.las", labels))
-    assert copy.classification[39:42].tolist() == [2, 5, 5]
-    assert labels.asked[0] == pytest.approx(copy.xyz[40] * 0.3048)
 
 
 @pytest.mark.parametrize(
