@@ -126,7 +126,8 @@ class Cloud:
 
     def box_in_file(self, box: Sequence[float]) -> list[float]:
         """From xmin, ymin, xmax and ymax in metres to the same in the file's own coordinates."""
-        corners = self.frame.to_file(np.array([(x, y, 0) for x in box[::2] for y in box[1::2]]))[:, :2]
+        nudge = GOLDEN * 1e-4  # so that the edge between two strips is rounded the same way for both
+        corners = self.frame.to_file(np.array([(x, y, 0) for x in box[::2] for y in box[1::2]]) + nudge)[:, :2]
         return np.r_[corners.min(axis=0), corners.max(axis=0)].round(3 if self.frame.horizontal else 8).tolist()
 
     def read(

@@ -24,6 +24,7 @@ ERROR_COLOURS = LinearSegmentedColormap.from_list("errors", [RIGHT, WRONG])
 def file_figure(error_map: ErrorMap, classes: Sequence[str]) -> Figure:
     names, colours = [*classes, NO_CLASS], to_rgba_array([*class_colours(classes), "black", "none"])
     figure = new_figure(1.0 + min(_aspect(error_map), 2) * (WIDTH - 1.6) / 3)
+    figure.set_layout_engine("compressed")
     panels = figure.subplots(1, 3, sharey=True)
     for axes, title, labels in zip(panels, ("Reference", "Prediction"), error_map.classes, strict=False):
         _draw(axes, error_map, colours[labels], title, ticks=2)
@@ -38,6 +39,7 @@ def file_figure(error_map: ErrorMap, classes: Sequence[str]) -> Figure:
 def survey_figure(error_map: ErrorMap, dataset: str, numbered: Sequence[Cloud]) -> Figure:
     """With the outlines of the `numbered` files."""
     figure = new_figure(0.8 + min(_aspect(error_map), 0.9) * (WIDTH - 1.8))
+    figure.set_layout_engine("compressed")
     axes = figure.subplots()
     _draw_errors(axes, error_map, wrap(dataset, 80), ticks=5)
     for number, cloud in enumerate(numbered, 1):

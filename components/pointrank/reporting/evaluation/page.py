@@ -32,7 +32,8 @@ def write_evaluation_page(
     parts: list[Part] = [_verdict(corpus, tiles, summary), *map(Note, warnings)]
     parts.append(Section("Classes", list(_classes(corpus, tiles, summary))))
     if pictures := list(_maps(corpus, tiles)):
-        parts.append(Section("Where the errors are", pictures))
+        key = "The maps are in the files' own coordinates. A white cell has no labelled point."
+        parts.append(Section("Where the errors are", [key, *pictures]))
     parts.append(Section("Files", [_files(tiles)]))
     if corpus.scene != "shapes":
         labels = [f"{dataset.name}: {_codes(dataset.label_map)}." for dataset in corpus.datasets]
@@ -42,7 +43,7 @@ def write_evaluation_page(
 
 def _verdict(corpus: Corpus, tiles: TileScores, summary: Mapping[str, float]) -> Verdict:
     sentences = []
-    if (mistakes := tiles.confusion * (1 - np.eye(*tiles.confusion.shape, dtype=int))).any():
+    if (mistakes := np.triu(tiles.confusion, 1) + np.tril(tiles.confusion, -1)).any():
         true, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
         taken = f"taken for {corpus.classes[predicted]}" if predicted < len(corpus.classes) else "left without a class"
         share = f"{mistakes.max():,} of the {mistakes.sum():,} wrong points"
@@ -90,9 +91,9 @@ def _maps(corpus: Corpus, tiles: TileScores) -> Iterator[Part]:
     pictured = [(tile, tile.map) for tile in tiles.worst_first if tile.map][:MOST_PICTURES]
     for dataset, survey in tiles.surveys.items():
         worst = [tile.cloud for tile, _ in pictured if tile.dataset == dataset and tile.errors]
-        numbers = "".join(f" {number}: {cloud.name}." for number, cloud in enumerate(worst, 1))
+        numbers = "; ".join(f"{number} is {cloud.name}" for number, cloud in enumerate(worst, 1))
         caption = f"Errors in the {len(survey.clouds):,} files of {dataset}, in cells of {survey.side:.3g} m."
-        caption += f" The files with the most are outlined.{numbers}" if worst else ""
+        caption += f" The files with the most are outlined: {numbers}." if worst else ""
         yield Plot(f"errors {dataset}", caption, maps.survey_figure(survey, dataset, worst))
     for place, (tile, error_map) in enumerate(pictured):
         if tile.errors or not place:

@@ -71,7 +71,9 @@ def _score_model(options: EvaluateOptions, given: str) -> tracking.Run:
         params = {"model.name": metadata.model, "model.size": metadata.spec.size, "model.checkpoint": given}
         records.describe(tracked, "evaluate", options, corpus, params)
         tiles, started = TileScores(corpus), time.perf_counter()
-        scored = score(classifier, corpus, "test", lambda *piece: tiles.add(*piece[:3], piece[3].classes))
+        scored = score(
+            classifier, corpus, "test", lambda name, cloud, points, found: tiles.add(name, cloud, points, found.classes)
+        )
         summary = {**scored.metrics.scores(), "time/final_s": time.perf_counter() - started}
         summary["parameters"] = sum(weights.numel() for weights in classifier.network.parameters())
         summary["trained_on_files"] = len(seen)
