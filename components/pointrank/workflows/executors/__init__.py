@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Link, Released, Reported, Stopped
 
-Progress = Reported
-
 __all__ = [
     "TRAINING",
     "Event",
