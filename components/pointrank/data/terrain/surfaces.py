@@ -1,20 +1,22 @@
-"""Grow the terrain from coarse to fine through the lowest points that are neither in a pit nor raised."""
+"""Grow the terrain from coarse to fine through the lowest points that are neither in a pit nor raised.
+
+One TIN grows in three stages, and each leaves a surface: stiff, the terrain, and loose.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from pointrank.compiled import njit
+from pointrank.data.terrain import raised
 from pointrank.data.terrain.context import CELL_M, surroundings
-from pointrank.data.terrain.grid import link, lowest_per_cell
+from pointrank.data.terrain.grid import FARTHEST_LINK_M, Links, link, lowest_per_cell
 from pointrank.data.terrain.pits import find_pits
-from pointrank.data.terrain.steps import _segment_means, find_steps, raised_share, spread
+from pointrank.data.terrain.raised import Scale, raised_scores
+from pointrank.data.terrain.steps import StepRule, find_joins, find_segments, segment_means, spread
 from pointrank.data.terrain.tin import Tin
 
 HEIGHTS = ("terrain", "stiff", "loose")
-P = dict(c0=1.5, c1=0.1, c2=4.0, cb=1.0, co=0.15, climit=0.4, crounds=5, f0=0.6, f1=0.15, f2=3.0, fb=2.0, fo=1.0, flimit=0.4, sight=30.0, rounds=3, cseed=0.2, seed=0.2,
-    a=0.1, b=0.18, bs=0.3, cap=2.0, caps=2.0, a1=0.05, b1=0.22, bs1=0.5, a2=0.05, b2=0.06, bs2=0.15, s0=0.25, s1=0.05, sb=2.0, so=0.5, slimit=0.4, longest=6.0, far=30.0, passes=2,
-    cpair=0.3, fpair=0.6, ct0=1.0, ct1=0.05, cto=0.15, cw=0.75, fw=0.8, cscale=0.0, fscale=0.0, e0=0.15, e1=0.05, elong=3.5, efar=0.0, early=(1.0,2.0), late=(4.0,8.0,16.0), plimit=2.0, sw=9.0, fwall=1.5, cwall=9.0, ctwall=9.0, t0=0.15, t1=0.03, tb=2.0, to=0.0, tw=1.0, tlong=4.5, gsize=20, gmean=0.15, gwide=0.2, gown=0.3, back=0.7, n0=0.3, n1=0.6, n2=1.0, seedsize=32.0, reps=4, dlimit=0.5, dclimit=0.8, d2limit=1.1)
-DEBUG = {}
 
 
 class Terrain(NamedTuple):
@@ -24,6 +26,44 @@ class Terrain(NamedTuple):
     """float32 [n]: the terrain's rise over run."""
     noise: np.ndarray
     """bool [n]: low noise."""
+
+
+class Tolerance(NamedTuple):
+    """How far over the surface a point may lie and still join it."""
+
+    height: float
+    per_metre: float
+    """For each metre to the nearest vertex, on level ground..."""
+    when_steep: float
+    """...and this much more at 45 degrees."""
+    highest: float = 2.0
+
+
+SMOOTH = StepRule(0.15, 0.03, longest=6.0)
+NEAR = Scale(2.0, 45.0, StepRule(0.25, 0.15, highest=2.0, bend=1.0), SMOOTH, opposite=0.6, wall=2.5, rounds=3)
+FAR = Scale(
+    CELL_M,
+    FARTHEST_LINK_M,
+    StepRule(1.5, 0.1, highest=4.0, slope=1.0, bend=0.15),
+    StepRule(1.0, 0.05, slope=1.0, bend=0.15, longest=20.0),
+    opposite=0.3,
+    wall=np.inf,
+    rounds=5,
+    pooled=0.75,
+    own=1.0,
+)
+SLOPES = StepRule(0.18, 0.02, bend=0.5, cliffs=True, longest=4.5)
+BRINKS = StepRule(0.1, 0.03, slope=0.5, longest=3.5)
+ROUGH = StepRule(0.5, 0.1, slope=4.0, bend=1.0, cliffs=True, longest=6.0)
+COARSE, FINE, FINEST, LOOSE = (
+    Tolerance(0.1, 0.18, 0.3),
+    Tolerance(0.05, 0.06, 0.15),
+    Tolerance(0.05, 0.2, 0.4),
+    Tolerance(0.3, 0.25, 0.2),
+)
+SEED, SEEDFAR, PATCH, REPS, RD, FARLIM, BRINK = 0.2, 0.2, 20, 3, 3.0, 0.8, 3.0
+N0, N1, N2, N3, ND, BACK, TRUST, BAND, QUICK = 0.3, 0.6, 1.0, 5.0, 2.0, 0.7, 5, 0.15, False
+DEBUG = {}
 
 
 def estimate(xyz: np.ndarray, corner: np.ndarray, context: np.ndarray | None = None) -> Terrain:
@@ -36,88 +76,147 @@ def estimate(xyz: np.ndarray, corner: np.ndarray, context: np.ndarray | None = N
     xyz = _local(xyz, corner)
     lowest, cells = lowest_per_cell(xyz, 1.0)
     nodes = xyz.take(lowest, axis=0)
-    own = np.arange(len(nodes))
     if context is not None:
         nodes = np.vstack([nodes, surroundings(_local(context, corner), nodes)])
-    share, wide = np.zeros((2, len(nodes)), np.float32)
-    pits = find_pits(nodes, P["early"], share > 1)
-    rows = np.flatnonzero(~pits)
-    rest = nodes[rows]
-    lowest, parent = lowest_per_cell(rest, 2.0)
-    tight = P["s0"], P["s1"], 9.0, P["sb"], P["so"], P["sw"]
-    strict = P["t0"], P["t1"], 9.0, P["tb"], P["to"], P["tw"]
-    fine = raised_share(rest[lowest], 2.0, (P["f0"], P["f1"], P["f2"], P["fb"], P["fo"], P["fwall"]), P["sight"], P["flimit"], P["rounds"], P["fpair"], strict, P["tlong"], P["fw"])
-    share[rows] = fine[parent]
-    pits[rows] = find_pits(rest, P["late"], share[rows] > P["plimit"])
-    levels = {1.0: np.flatnonzero(~pits[own])}
-    rows = np.flatnonzero(~pits)
-    parents = {}
-    for size in (2.0, 4.0, 8.0, 16.0):
-        lowest, parent = lowest_per_cell(nodes.take(rows, axis=0), size)
-        rows = levels[size] = rows[lowest]
-        parents[size] = parent
-    coarse = raised_share(nodes[levels[8.0]], CELL_M, (P["c0"], P["c1"], P["c2"], P["cb"], P["co"], P["cwall"]), 400.0, P["climit"], P["crounds"], P["cpair"], (P["ct0"], P["ct1"], 9.0, P["cb"], P["cto"], P["ctwall"]), 20.0, P["cw"])
-    wide[~pits] = coarse[parents[8.0]][parents[4.0]][parents[2.0]]
-    tin = Tin(nodes)
-    seeds = levels[8.0][(coarse < P["cseed"]) & (share[levels[8.0]] < P["seed"])]
-    seeds = seeds if len(seeds) else np.array([nodes[:, 2].argmin()])
-    tin.add(seeds[lowest_per_cell(nodes[seeds], P["seedsize"])[0]])
-
-    def densify(rows, a, b, bs, passes):
-        rows = rows[~tin.is_vertex[rows]]
-        for _ in range(passes):
-            height, slope, distance = tin.compare(rows).T
-            fits = height < np.minimum(a + (b + bs * np.minimum(slope, 1)) * distance, P["cap"] + slope * P["caps"])
-            tin.add(rows[fits])
-            rows = rows[~fits]
-
-    def flood(rows, least, per, far, size=2.0, longest=None):
-        points = nodes.take(rows, axis=0)
-        links = link(points, size)
-        known = tin.is_vertex[rows]
-        reached = spread(known, links, *find_steps(points, links, least, per, 9.0, P["sb"], P["so"], P["sw"]), longest or P["longest"], far)
-        tin.add(rows[reached & ~known])
-
-    def heights():
-        found = np.zeros(len(own), np.float32)
-        rows = np.flatnonzero(~tin.is_vertex[own])
-        found[rows] = tin.compare(rows)[:, 0]
-        return found
-
-    low = (share < P["dlimit"]) & (wide < P["dclimit"])
-    for size in (16.0, 8.0, 4.0):
-        densify(levels[size][low[levels[size]]], P["a"], P["b"], P["bs"], P["passes"])
-    stiff = None if P.get("quick") else heights()
-    if P["gsize"]:
-        rows = levels[2.0]
-        points = nodes[rows]
-        links = link(points, 2.0)
-        parts = find_steps(points, links, *strict)
-        mean, size = _segment_means(links, *parts, P["tlong"], share[rows])
-        far = _segment_means(links, *parts, P["tlong"], wide[rows])[0]
-        tin.add(rows[(size >= P["gsize"]) & (mean < P["gmean"]) & (far < P["gwide"]) & (wide[rows] < P["gwide"]) & (share[rows] < P["gown"]) & ~tin.is_vertex[rows]])
-    for _ in range(P["reps"]):
-        flood(levels[2.0][share[levels[2.0]] < P["slimit"]], P["s0"], P["s1"], P["far"])
-        densify(levels[2.0][share[levels[2.0]] < P["d2limit"]], P["a2"], P["b2"], P["bs2"], 1)
-    if P["efar"]:
-        flood(levels[1.0], P["e0"], P["e1"], P["efar"], 1.0, P["elong"])
-    densify(levels[1.0], P["a1"], P["b1"], P["bs1"], 1)
-    rows = np.flatnonzero(pits)
-    height, slope, distance = tin.compare(rows).T
-    tin.add(rows[(height < 0.15) & (-height < P["back"] * (P["n0"] + P["n1"] * distance + P["n2"] * slope))])
-    main = heights()
-    nearby = np.where(tin.is_vertex, np.arange(len(nodes), dtype=np.int32), tin.nearby)
-    height, slope, distance = tin.measure(xyz, nearby[cells])[0].T
-    noise = pits[cells] & (-height > P["n0"] + P["n1"] * distance + P["n2"] * slope)
-    DEBUG.update(nodes=nodes, share=share, wide=wide, vertex=tin.is_vertex, pits=pits, cells=cells)
-    if P.get("quick"):
-        return Terrain(height[:, None], slope, noise)
-    flood(levels[2.0][share[levels[2.0]] < 0.9], 0.4, 0.1, 50.0)
-    densify(levels[2.0], 0.3, 0.25, 0.2, 1)
-    offsets = np.column_stack([main, stiff, heights()]) - main[:, None]
-    return Terrain(offsets.take(cells, axis=0) + height[:, None], slope.copy(), noise)
+    growth = _Growth(nodes, len(lowest), find_pits(nodes, xyz[:, 2], cells))
+    growth.start()
+    stiff = growth.heights()
+    growth.follow_ground()
+    own = growth.heights()
+    height, slope, noise = growth.judge(xyz, cells)
+    DEBUG.update(
+        nodes=nodes, share=growth.near, wide=growth.far, vertex=growth.tin.is_vertex, pits=growth.pits, cells=cells
+    )
+    if not QUICK:
+        growth.loosen()
+    return Terrain(_heights(height, cells, np.column_stack([own, stiff, growth.heights()]), BAND), slope, noise)
 
 
 def _local(xyz: np.ndarray, corner: np.ndarray) -> np.ndarray:
+    return _quantise(np.ascontiguousarray(xyz, np.float64), np.array(corner, np.float64))
+
+
+@njit()
+def _quantise(xyz: np.ndarray, corner: np.ndarray) -> np.ndarray:
     """From the corner, in 1024ths of a metre: the same numbers for any origin, whose products are exact."""
-    return np.rint(np.subtract(xyz, corner, dtype=np.float64, order="C") * 1024) / 1024
+    local = np.empty((len(xyz), 3))
+    for i in range(len(xyz)):
+        for axis in range(3):
+            local[i, axis] = np.rint((xyz[i, axis] - corner[axis]) * 1024) / 1024
+    return local
+
+
+@njit()
+def _heights(height: np.ndarray, cells: np.ndarray, nodes: np.ndarray, band: float) -> np.ndarray:
+    """From the points' heights over the terrain, and their cells' lowest points' over each surface.
+
+    Lowest points lie under the middle of the ground's scatter, the more so in a dense cloud, so the surfaces are lifted.
+    """
+    sums, counts = np.zeros(len(nodes), np.float32), np.zeros(len(nodes), np.float32)
+    for i, cell in enumerate(cells):
+        near = abs(height[i]) < band
+        sums[cell] += near * height[i]
+        counts[cell] += near
+    heights = np.empty((len(cells), nodes.shape[1]), np.float32)
+    for i, cell in enumerate(cells):
+        lifted = height[i] - sums[cell] / (counts[cell] + 1) - nodes[cell, 0]
+        for surface in range(nodes.shape[1]):
+            heights[i, surface] = lifted + nodes[cell, surface]
+    return heights
+
+
+class _Growth:
+    """A TIN through some of the nodes: the lowest points of a region's 1 m cells, and then those of its context."""
+
+    def __init__(self, nodes: np.ndarray, count: int, pits: np.ndarray) -> None:
+        self.nodes, self.count, self.pits, self.tin = nodes, count, pits, Tin(nodes)
+        rows = np.flatnonzero(~self.pits)
+        self.levels = {1.0: rows[rows < self.count]}
+        """The rows of the lowest nodes of cells of each size. The context joins at its own."""
+        self.near, self.far = np.zeros((2, len(self.nodes)), np.float32)
+        """How raised each node is, at two scales."""
+        self.levels[2.0], cells = self._lowest(self.levels[1.0], 2.0)
+        points = self.nodes.take(self.levels[2.0], axis=0)
+        self.near[self.levels[1.0]] = raised_scores(points, NEAR)[cells]
+        self.links = link(points, 2.0)
+        self.segments = find_segments(self.links, find_joins(self.links, SMOOTH))
+        self.patch = np.zeros(len(self.nodes), np.int32)
+        """The number of 2 m cells in each node's smooth segment."""
+        self.patch[self.levels[1.0]] = np.bincount(self.segments)[self.segments][cells]
+        self.levels[4.0] = self._lowest(self.levels[2.0], 4.0)[0]
+        self.levels[CELL_M], cells = self._lowest(rows, CELL_M)
+        self.far[rows] = raised_scores(self.nodes[self.levels[CELL_M]], FAR)[cells]
+        self.levels[16.0] = self._lowest(self.levels[CELL_M], 16.0)[0]
+
+    def start(self) -> None:
+        """Seed the surface where nothing is raised, and densify it down to 4 m."""
+        rows = self.levels[CELL_M]
+        seeds = self._lowest(rows[(self.near[rows] < SEED) & (self.far[rows] < SEEDFAR)], 32.0)[0]
+        self.tin.add(seeds if len(seeds) else rows[[self.nodes[rows, 2].argmin()]])
+        for size in (16.0, 16.0, 8.0, 8.0, 4.0):
+            rows = self.levels[size]
+            self._densify(rows[(self.near[rows] < raised.RAISED) & (self.far[rows] < FARLIM)], COARSE)
+
+    def follow_ground(self) -> None:
+        """Add terraces and courtyards, and what slopes lead to from the surface; then densify it down to 1 m."""
+        rows = self.levels[2.0]
+        low = self.near[rows] < raised.RAISED
+        scores = np.maximum(self.near[rows], self.far[rows])
+        patches = (self.patch[rows] >= PATCH) & (np.maximum(scores, segment_means(self.segments, scores)) < SEED)
+        self.tin.add(self._new(rows[patches]))
+        links = link(self.nodes.take(rows[low], axis=0), 2.0)
+        joins = find_joins(links, SLOPES)
+        for _ in range(REPS):
+            self._spread(rows[low], links, joins, 30.0)
+            self._densify(rows, FINE)
+        rows = self.levels[1.0]
+        links = link(self.nodes.take(rows, axis=0), 1.0)
+        self._spread(rows, links, find_joins(links, BRINKS), BRINK)
+        self._densify(rows, FINEST)
+        rows = np.flatnonzero(self.pits[: self.count])
+        height, slope, distance = self.tin.compare(rows).T
+        self.tin.add(
+            rows[(height < 0.15) & (-height < BACK * self._noise_depth(slope, distance, self.tin.nearby[rows]))]
+        )
+
+    def loosen(self) -> None:
+        rows = self.levels[2.0]
+        doubtful = self.near[rows] < 0.9
+        joins = find_joins(self.links, ROUGH) & doubtful[:, None] & doubtful[self.links.before]
+        self._spread(rows, self.links, joins, 30.0)
+        self._densify(rows, LOOSE)
+
+    def heights(self) -> np.ndarray:
+        """Of the region's nodes over the surface as it is now."""
+        heights, rows = np.zeros(self.count, np.float32), self._new(np.arange(self.count))
+        heights[rows] = self.tin.compare(rows)[:, 0]
+        return heights
+
+    def judge(self, xyz: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The points' heights over the surface as it is now, its slope under them, and whether they are noise."""
+        found, vertices = self.tin.measure(xyz, self.tin.nearby[cells])
+        noise = self.pits[cells]
+        height, slope, distance = found[noise].T
+        noise[noise] = -height > self._noise_depth(slope, distance, vertices[noise])
+        return found[:, 0].copy(), found[:, 1].copy(), noise
+
+    def _noise_depth(self, slope: np.ndarray, distance: np.ndarray, vertices: np.ndarray) -> np.ndarray:
+        """A pit is noise below this depth, which is greater where the surface is less sure, as it is in a thicket."""
+        return N0 + N1 * np.minimum(distance, ND) + N2 * slope + N3 * (self.patch[vertices] < TRUST)
+
+    def _lowest(self, rows: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
+        lowest, cells = lowest_per_cell(self.nodes.take(rows, axis=0), size)
+        return rows[lowest], cells
+
+    def _new(self, rows: np.ndarray) -> np.ndarray:
+        return rows[~self.tin.is_vertex[rows]]
+
+    def _spread(self, rows: np.ndarray, links: Links, joins: np.ndarray, limit: float) -> None:
+        self.tin.add(rows[spread(links, joins, self.tin.is_vertex[rows], limit)])
+
+    def _densify(self, rows: np.ndarray, tolerance: Tolerance) -> None:
+        rows = self._new(rows)
+        height, slope, distance = self.tin.compare(rows).T
+        allowed = tolerance.height + (tolerance.per_metre + tolerance.when_steep * np.minimum(slope, 1)) * distance
+        fits = height < np.minimum(allowed, tolerance.highest + 2 * slope)
+        self.tin.add(rows[fits & ((distance < RD) | (self.near[rows] < raised.RAISED))])

@@ -48,7 +48,7 @@ def _next(edge: int) -> int:
     return edge - 2 if edge % 3 == 2 else edge + 1
 
 
-@njit()
+@njit(inline="always")
 def _locate(xyz: np.ndarray, starts: np.ndarray, twins: np.ndarray, edge: int, x: float, y: float) -> int:
     """The first edge of the triangle that holds (x, y), found by walking from `edge`."""
     first = edge - edge % 3
@@ -90,7 +90,7 @@ def _insert(
             starts[e], starts[e + 1], starts[e + 2] = corners[n], corners[(n + 1) % 3], p
             twins[e], twins[e + 1], twins[e + 2] = outer[n], parts[(n + 1) % 3] + 2, parts[(n + 2) % 3] + 1
             twins[outer[n]] = e
-        leaving[p], edges, depth = first + 2, edges + 6, 3
+        leaving[p], nearby[p], edges, depth = first + 2, p, edges + 6, 3
         while depth:
             depth -= 1
             e = stack[depth]
@@ -117,7 +117,7 @@ def _insert(
     return edges
 
 
-@njit()
+@njit(inline="always")
 def _tangent(
     xyz: np.ndarray, starts: np.ndarray, twins: np.ndarray, leaving: np.ndarray, vertex: int, x: float, y: float
 ) -> tuple[int, float, float]:
