@@ -22,6 +22,10 @@ def run(command: str, /, **options: Any) -> "Outcome":
     if command not in COMMANDS:
         raise InputError(f"Unknown command {command}. Choose from {', '.join(COMMANDS)}.")
     parsed = COMMANDS[command].parse(options)
+    if command in ("benchmark", "sweep") and getattr(parsed, "executor", None) == "local":
+        from pointrank.workflows import executors
+
+        executors.start_ahead(executors.TRAINING)  # the workers import while this process does
     module = "import_results" if command == "import" else command
     return importlib.import_module(f"pointrank.workflows.{module}").run(parsed)
 

@@ -1,11 +1,14 @@
 """Small synthetic clouds for the sampling and training tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
 from pointrank.data import Cloud, Corpus, Dataset, Points
 from pointrank.sampling.samplers import sampler_for
 from pointrank.sampling.store import PointStore, Region
+from pointrank.sampling.terrain import with_terrain
 
 ORIGIN = np.array([500_000.0, 5_400_000.0, 300.0])
 
@@ -38,7 +41,9 @@ def store_of(sampler, *clouds, device="cpu"):
     for points in clouds:
         bounds = np.array([points.xyz.min(axis=0), points.xyz.max(axis=0)])
         regions.append(Region(points.xyz, len(points), points.attributes, bounds[0], bounds))
+    regions = list(map(with_terrain, regions)) if sampler.spec.needs_terrain else regions
     whole = PointStore.upload(regions, torch.device(device), [points.labels for points in clouds])
+    whole = replace(whole, classes=("ground", "building", "vegetation"))
     return whole.indexed(whole.core_rows(), whole.counts, sampler.radii(whole))
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from pointrank.data import Dataset
 from pointrank.sampling import loader
 from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.batching import balanced, capacity
@@ -12,7 +13,7 @@ from pointrank.sampling.blocks import cut_into_blocks, fixed_windows, surveys
 from pointrank.sampling.centres import class_weights
 from pointrank.sampling.samplers import sampler_for
 from pointrank.sampling.spec import SampleSpec
-from tests.sampling.scenes import cloud, village
+from tests.sampling.scenes import cloud, corpus, village
 
 SPEC = SampleSpec("aerial", "radius", 5.0, 128)
 SHAPE = SampleSpec("shapes", "shape", 1.0, 16)
@@ -32,7 +33,8 @@ def storage(request, monkeypatch):
 
 
 def loader_of(split, spec=SPEC, batch_size=4):
-    return loader.Loader(split, sampler_for(spec), batch_size, torch.device("cpu"))
+    datasets = tuple(Dataset(name, {"train": clouds}) for name, clouds in split.items())
+    return loader.Loader(replace(corpus(), datasets=datasets), "train", sampler_for(spec), batch_size, torch.device("cpu"))
 
 
 def sources(groups):
@@ -122,7 +124,7 @@ def test_blocks_hold_each_point_once_strays_too_with_their_neighbours_as_context
     west, east = village(0), shifted(village(1), 40)
     west.xyz[0, 0] += 9000
     blocks = cut_into_blocks([cloud(west), cloud(east)], sampler_for(SPEC), 1000)
-    regions = [contents.region for block in blocks if (contents := block.read(()))]
+    regions = [contents.region for block in blocks if (contents := block.read(SPEC))]
     everything = np.concatenate([west.xyz, east.xyz])
     assert sorted(map(tuple, np.concatenate([one.xyz[: one.core] for one in regions]))) == sorted(
         map(tuple, everything)
@@ -147,7 +149,7 @@ def test_fixed_windows_hold_the_same_points_for_every_sampler():
     clouds = [cloud(village(0, 40, 60))]
 
     def cores(spec):
-        regions = [block.read(()).region for block in fixed_windows(clouds, sampler_for(spec))]
+        regions = [block.read(spec).region for block in fixed_windows(clouds, sampler_for(spec))]
         return [sorted(map(tuple, region.xyz[: region.core])) for region in regions]
 
     assert cores(SPEC) == cores(SampleSpec("aerial", "knn", 20.0, 9000))

@@ -17,16 +17,20 @@ from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, OutOfMemoryError
 from pointrank.inference.metadata import METADATA_FILE, WEIGHTS_FILE, Metadata
 from pointrank.inference.predictor import GROUP_POINTS, Prediction, Predictor, Region, gathered
+from pointrank.inference.refiner import Refiner
 from pointrank.limits import MAX_COORDINATE
 from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
 from pointrank.sampling.blocks import Contents, cut_into_blocks
 from pointrank.sampling.features import FEATURES, input_width
 from pointrank.sampling.samplers import SAMPLERS, sampler_for
+from pointrank.sampling.terrain import with_terrain
 from pointrank.sampling.threads import ahead
 
 REGION_POINTS = {"cpu": 3_000_000, "cuda": 4_000_000}
 NO_LABEL = -1
+REFINER = "pointrank.refiner."
+"""What the names of the per-point stage's weights start with."""
 
 Pieces = Iterator[tuple[Cloud, Points, Prediction]]
 
@@ -48,9 +52,11 @@ class Classifier:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.metadata.write(folder)
+        refiner = self.predictor.refiner
+        self.metadata.model_copy(update={"refiner": int(refiner is not None)}).write(folder)
+        state = self.network.state_dict() | (refiner.state_dict(prefix=REFINER) if refiner else {})
         # Copies, because safetensors refuses tensors that share memory, as tied weights do.
-        weights = {name: tensor.cpu().contiguous().clone() for name, tensor in self.network.state_dict().items()}
+        weights = {name: tensor.cpu().contiguous().clone() for name, tensor in state.items()}
         (folder / WEIGHTS_FILE).write_bytes(safetensors.torch.save(weights))
 
     @classmethod
@@ -69,14 +75,22 @@ class Classifier:
             weights = safetensors.torch.load(path.read_bytes())
         except (OSError, safetensors.SafetensorError) as error:
             raise InputError(f"{path} cannot be read ({error}). Copy the checkpoint again.") from None
+        refiner = Refiner(metadata.sample, len(metadata.classes)) if metadata.refiner else None
         try:
+            if refiner:
+                refiner.load_state_dict({name: weights.pop(REFINER + name) for name in refiner.state_dict()})
             network.load_state_dict(weights)
-        except RuntimeError:
+        except (RuntimeError, KeyError):
             raise InputError(
                 f"{path} does not fit the network {model or metadata.model}; its metadata names {metadata.model}."
                 " Use the network and the release that trained it."
             ) from None
-        return cls(metadata, network, chosen)
+        classifier = cls(metadata, network, chosen)
+        classifier.predictor.refiner = refiner and refiner.to(chosen)
+        return classifier
+
+    def calibrate(self, temperature: float) -> None:
+        self.metadata = self.predictor.metadata = self.metadata.model_copy(update={"temperature": temperature})
 
     def predict(
         self, xyz: ArrayLike, category: str | None = None, **features: ArrayLike
@@ -96,23 +110,33 @@ class Classifier:
             for _, piece, found in self.classify_clouds([Cloud.from_points(points, category=kind)], True):
                 labels[piece.index] = np.take(self.metadata.codes, found.classes)
                 probabilities[piece.index] = found.probabilities
+                if found.noise is not None:
+                    labels[piece.index[found.noise]] = self.metadata.noise_code
         return labels, probabilities
 
     def classify(
         self, regions: Iterable[Region], probabilities: bool = False, height: bool = False
     ) -> Iterator[Prediction]:
-        """One for each region, in order. A thread takes the next regions meanwhile, and small ones share batches."""
+        """One for each region, in order. Threads prepare the next regions meanwhile, and small ones share batches."""
+        needs_terrain, writes_noise = self.metadata.needs_terrain, self.metadata.noise_code is not None
+
+        def prepare(run: list[Region]) -> list[Region]:
+            return list(map(with_terrain, run)) if needs_terrain or height else run
+
         try:
-            with closing(ahead(list, gathered(regions, GROUP_POINTS[self.device.type]))) as runs:
+            with closing(ahead(prepare, gathered(regions, GROUP_POINTS[self.device.type]))) as runs:
                 for run in runs:
-                    yield from self.predictor.predict(run, probabilities)
+                    for region, found in zip(run, self.predictor.predict(run, probabilities), strict=True):
+                        if needs_terrain and writes_noise:
+                            found = found._replace(noise=region.attributes["noise"][: region.core, 0])
+                        yield found._replace(height=region.attributes["heights"][: region.core, 0]) if height else found
         except torch.OutOfMemoryError:
             raise OutOfMemoryError(f"{self.device} has too little free memory to predict. Use --device cpu.") from None
 
     def classify_clouds(self, clouds: Sequence[Cloud], probabilities: bool = False) -> Pieces:
         """Every point of a dataset's clouds once, piece by piece, as `predict` would classify their folder."""
         blocks = cut_into_blocks(clouds, self.sampler, self.region_points)
-        read = (block.read(self.metadata.sample.features) for block in blocks)
+        read = (block.read(self.metadata.sample) for block in blocks)
         return self.classify_blocks(filter(None, read), probabilities)
 
     def classify_blocks(self, blocks: Iterable[Contents], probabilities: bool = False) -> Pieces:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
@@ -14,6 +14,7 @@ from pointrank.sampling.spec import StoredSampleSpec
 FORMAT = 2
 METADATA_FILE = "pointrank.json"
 WEIGHTS_FILE = "weights.safetensors"
+LOW_NOISE = 7
 MAX_METADATA_BYTES = 2**25
 
 
@@ -35,6 +36,12 @@ class Metadata(BaseModel):
     """What `data.trained_on` recognises the training points by."""
     labels: str | dict[str, list[int | str]] | None = None
     """The label map that it was trained with."""
+    lineage: tuple[str, ...] = ()
+    """The digests of the checkpoints that it was fine-tuned from, the earliest first."""
+    refiner: Literal[0, 1] = 0
+    """The version of the per-point stage whose weights follow the network's; 0 for none."""
+    temperature: Annotated[float, Field(gt=0)] = 1.0
+    """Divides the logarithms of the probabilities, so that confidence is calibrated."""
     densities: tuple[float, ...] = ()
     """Points per square metre in each training dataset."""
     shares: tuple[tuple[float, ...], ...] = ()
@@ -56,6 +63,15 @@ class Metadata(BaseModel):
     @property
     def is_own_network(self) -> bool:
         return ":" in self.model
+
+    @property
+    def needs_terrain(self) -> bool:
+        return self.sample.needs_terrain
+
+    @property
+    def noise_code(self) -> int | None:
+        """What is written for low noise: ASPRS's code, unless that stands for a class."""
+        return None if LOW_NOISE in self.codes else LOW_NOISE
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -12,11 +12,12 @@ from torch import Tensor, nn
 from pointrank import ops
 from pointrank.errors import InputError
 from pointrank.inference.metadata import Metadata
+from pointrank.inference.refiner import Refiner, Surroundings
 from pointrank.models.runtime import forward
 from pointrank.ops.neighbourhoods import blend_nearest
-from pointrank.ops.ragged import count_rows, starts, take
+from pointrank.ops.ragged import count_rows, take
 from pointrank.ops.voxels import voxel_subsample
-from pointrank.sampling.batching import Batches, consecutive, pack
+from pointrank.sampling.batching import consecutive, pack
 from pointrank.sampling.samplers import Sampler, sampler_for
 from pointrank.sampling.samples import Samples
 from pointrank.sampling.store import Crops, PointStore, Region
@@ -25,7 +26,9 @@ __all__ = ["Prediction", "Predictor", "Region"]
 
 BATCH_POINTS = {"cpu": 2**15, "cuda": 2**18}
 GROUP_POINTS = {"cpu": 2**18, "cuda": 2**21}
-"""The samples whose features are made together, and the points that are interpolated together."""
+"""The samples whose features are made together."""
+POINTS_AT_ONCE = {"cpu": 2**15, "cuda": 2**21}
+"""The original points that are interpolated together."""
 CANDIDATES = 8
 """A point's nearest voxels are looked for among so many around its own."""
 OFF_GRID = np.sqrt([2.0, 3.0, 5.0]) % 1
@@ -51,35 +54,71 @@ class Predictor:
     """Works on the device of its network, which must be in evaluation mode."""
 
     def __init__(self, metadata: Metadata, network: nn.Module, device: torch.device) -> None:
-        self._metadata, self._network, self._device = metadata, network, device
+        self.metadata, self._network, self._device = metadata, network, device
+        self.refiner: Refiner | None = None
         self._sampler = sampler_for(metadata.sample)
 
     @torch.no_grad()
     def predict(self, regions: Sequence[Region], probabilities: bool) -> list[Prediction]:
         """The regions share batches, and none depends on another."""
-        sampler, points = self._sampler, _in_own_frames(PointStore.upload(regions, self._device), self._sampler)
-        rows, size = torch.arange(len(points.xyz), device=self._device), points.by_bounds(sampler.voxel)
-        voxels = voxel_subsample(points.xyz, rows, points.counts, torch.zeros_like(points.bounds[:, 0]), size, True)
-        store, order = points.indexed(voxels.rows, voxels.counts, sampler.radii(points))
-        core = points.core_rows()
-        assert voxels.inverse is not None
-        voxel = take(order.argsort(), take(voxels.inverse, core))
-        votes = self._vote(store, torch.zeros_like(order, dtype=torch.bool).index_fill_(0, voxel, True))
-
-        columns: list[list[Tensor]] = []
-        for found in self._interpolate(store, votes, points, core, voxel):
-            confidence, classes = found.max(1)
-            columns.append([classes.byte(), confidence, *[found] * probabilities])
+        columns, temperature = [], self.metadata.temperature
+        for found, *described in self.interpolated(regions, describe=self.refiner is not None):
+            if self.refiner or temperature != 1:
+                found = (self.refiner(found, *described) if self.refiner else found.log()).div_(temperature).softmax(0)
+            confidence, classes = found.max(0)
+            columns.append([classes.byte(), confidence, *[found.T] * probabilities])
         ends = np.cumsum([region.core for region in regions])[:-1]
         arrays = (np.split(torch.cat(column).cpu().numpy(), ends) for column in zip(*columns, strict=True))
         return [Prediction(*fields) for fields in zip(*arrays, strict=True)]
 
     @torch.no_grad()
+    def interpolated(self, regions: Sequence[Region], describe: bool) -> Iterator[list[Tensor]]:
+        """For the cores' points, piece by piece: probabilities [C, n] and, with `describe`, the per-point inputs.
+
+        Votes keep their weight, so a neighbour that was seen only from the rim of a sample counts for little.
+        """
+        sampler, points = self._sampler, _in_own_frames(PointStore.upload(regions, self._device), self._sampler)
+        seen, counts = points.without_noise() if sampler.spec.needs_terrain else points.every_row()
+        size, origin = points.by_bounds(sampler.voxel), torch.zeros_like(points.bounds[:, 0])
+        rows, counts, inverse = voxel_subsample(points.xyz, seen, counts, origin, size, inverse=True)
+        store, order = points.indexed(rows, counts, sampler.radii(points))
+        assert inverse is not None
+        voxel = inverse = take(torch.empty_like(order).index_copy_(0, order, store.every_row()[0]), inverse)
+        middle = take(store.xyz, store.first + counts // 2)
+
+        def clouds(source: PointStore, rows: Tensor) -> ops.Clouds:
+            """In float32, which is exact enough around the middle of a region."""
+            owner = take(source.owner, rows)
+            xyz = take(source.xyz, rows).sub_(middle if len(middle) == 1 else take(middle, owner)).float()
+            return ops.Clouds.from_packed(xyz, count_rows(owner, len(middle)).int(), len(rows))
+
+        voxels, core = clouds(store, store.every_row()[0]), points.core_rows()
+        if len(seen) < len(points.xyz):  # noise takes the place of the nearest voxel
+            voxel = torch.full_like(points.owner, -1).index_copy_(0, seen, inverse)
+            noise = (voxel < 0).nonzero()[:, 0]
+            voxel[noise] = ops.knn(voxels, clouds(points, noise), 1)[:, 0].long()
+        voxel = take(voxel, core)
+        votes = self._vote(store, torch.zeros_like(order, dtype=torch.bool).index_fill_(0, voxel, True))
+        voted = votes.any(1).nonzero()[:, 0]
+        source = voxels if len(voted) == len(votes) else clouds(store, voted)
+        candidates, votes = ops.knn(source, voxels, CANDIDATES), take(votes, voted)
+        softening = take((size / 10).square().float(), store.owner)
+        if describe:
+            neighbours = voted[candidates].where(candidates >= 0, -1)
+            surroundings = Surroundings(sampler.spec, points, seen, inverse, neighbours)
+        step = POINTS_AT_ONCE[self._device.type]
+        for rows, own in zip(core.split(step), voxel.split(step), strict=True):
+            found = blend_nearest(
+                votes, source.xyz, candidates, clouds(points, rows).xyz, own, softening
+            ).T.contiguous()
+            yield [found, surroundings.describe(rows, own)] if describe else [found]
+
+    @torch.no_grad()
     def run(self, samples: Samples) -> tuple[Tensor, Tensor]:
         """The places of the samples' points, and their class probabilities [C, n]."""
         members = consecutive(self._weights(samples.counts), BATCH_POINTS[self._device.type])
-        packed: Batches = pack(samples, self._sampler, members, np.random.default_rng(0))
-        logits = torch.cat([forward(self._network, batch, self._metadata.spec) for batch in packed.batches])
+        packed = pack(samples, self._sampler, members, np.random.default_rng(0))
+        logits = torch.cat([forward(self._network, batch, self.metadata.spec) for batch in packed.batches])
         real = (packed.place >= 0).nonzero()[:, 0]
         return take(packed.place, real), take(logits, real).T.contiguous().softmax(0)  # far faster along this axis
 
@@ -87,7 +126,7 @@ class Predictor:
         """[n, C]: the weighted class probabilities that each point collects."""
         parts, weights = zip(*self._sampler.cover(store, core), strict=True)
         crops, weight = Crops(*map(torch.cat, zip(*parts, strict=True))), torch.cat(weights)
-        votes = weight.new_zeros(len(self._metadata.classes), len(store.xyz))
+        votes = weight.new_zeros(len(self.metadata.classes), len(store.xyz))
         groups = [len(run) for run in consecutive(self._weights(crops.counts), GROUP_POINTS[self._device.type])]
         sizes = np.add.reduceat(crops.counts.cpu().numpy(), np.cumsum(groups) - groups).tolist()
         pieces = (values.split(sizes if name == "rows" else groups) for name, values in crops._asdict().items())
@@ -103,27 +142,6 @@ class Predictor:
         """What samples count for in a batch: a sparse one still has its rasters, and perhaps its padding."""
         spec = self._sampler.spec
         return counts.cpu().numpy().clip(spec.points if spec.fill == "duplicate" else spec.points // 8, None)
-
-    def _interpolate(
-        self, store: PointStore, votes: Tensor, points: PointStore, core: Tensor, voxel: Tensor
-    ) -> Iterator[Tensor]:
-        """Probabilities [n, C] at the rows `core`, piece by piece, from the nearest points of `store` that have votes.
-
-        Votes keep their weight, so a neighbour that was seen only from the rim of a sample counts for little.
-        """
-        middle = take(store.xyz, starts(store.counts) + store.counts // 2)  # float32 is exact enough around it
-        xyz, voted = (store.xyz - store.spread(middle)).float(), votes.any(1).nonzero()[:, 0]
-        queries = ops.Clouds.from_packed(xyz, store.counts.int(), len(xyz))
-        counts = count_rows(take(store.owner, voted), len(store.counts))
-        source = queries if len(voted) == len(xyz) else ops.Clouds.from_packed(take(xyz, voted), counts.int(), len(xyz))
-        candidates, votes = ops.knn(source, queries, CANDIDATES), take(votes, voted)
-        softening = take((store.by_bounds(self._sampler.voxel) / 10).square().float(), store.owner)
-        step = GROUP_POINTS[self._device.type]
-        for rows, own in zip(core.split(step), voxel.split(step), strict=True):
-            origin = middle if len(middle) == 1 else take(middle, take(store.owner, own))
-            yield blend_nearest(
-                votes, source.xyz, candidates, take(points.xyz, rows).sub_(origin).float(), own, softening
-            )
 
 
 def gathered(regions: Iterable[Region], points: int) -> Iterator[list[Region]]:

@@ -19,6 +19,7 @@ from pointrank.inference.metrics import Metrics
 from pointrank.ops.ragged import take
 from pointrank.sampling.loader import Loader
 from pointrank.sampling.store import Crops, PointStore, Region
+from pointrank.sampling.terrain import with_terrain
 
 PROBED_POINTS = 2**18
 """What the samples of all datasets hold together, if each dataset still gets `FEWEST_SAMPLES`."""
@@ -70,7 +71,7 @@ def _trials(classifier: Classifier, corpus: Corpus, split: str) -> Iterator[_Tri
     """The same samples for every model with this sampler."""
     datasets, sampler = corpus.split(split), classifier.sampler
     count = max(FEWEST_SAMPLES, PROBED_POINTS // (sampler.spec.points * len(datasets) * max(len(corpus.categories), 1)))
-    for samples, sources in Loader(datasets, sampler, 1, classifier.device).fixed_samples(count):
+    for samples, sources in Loader(corpus, split, sampler, 1, classifier.device).fixed_samples(count):
         store, ends = samples.store, samples.counts.cumsum(0).tolist()[:-1]
         columns = {"xyz": take(store.xyz, samples.rows), "labels": samples.labels, "centred": samples.xyz}
         parts = {name: np.split(values.cpu().numpy(), ends) for name, values in (columns | samples.attributes).items()}
@@ -79,7 +80,7 @@ def _trials(classifier: Classifier, corpus: Corpus, split: str) -> Iterator[_Tri
             # A shape is scaled by its bounds, and so is what the probes add to it.
             bounds, unit = block.survey.bounds, sampler.unit(block.survey.bounds)
             centre = own["xyz"][0] - own["centred"][0] * unit
-            attributes = {name: own[name] for name in store.regions[region].attributes}
+            attributes = {name: own[name] for name in sampler.spec.features if name in store.regions[region].attributes}
             points = Points(own["xyz"] - centre, own["labels"], np.arange(len(own["xyz"])), attributes)
             sample = ProbedSample(points, (bounds[0] - centre, bounds[1] - centre), sampler.spacing * unit)
             yield _Trial(list(datasets)[dataset], block.clouds[0], sample)
@@ -92,6 +93,8 @@ def _labels(classifier: Classifier, trials: Sequence[_Trial], samples: Sequence[
         # A shape keeps its clean bounds, or they would undo a change of scale.
         bounds, points = np.array((trial.sample if classifier.metadata.categories else sample).bounds), sample.points
         regions.append(Region(points.xyz, len(points), points.attributes, bounds[0], bounds, trial.cloud.category))
+    # The terrain is estimated from the changed sample, so that the change reaches it too.
+    regions = list(map(with_terrain, regions)) if classifier.metadata.needs_terrain else regions
     store = PointStore.upload(regions, classifier.device)
     everything = store.core_rows()
     crops = Crops(everything[: len(regions)], torch.zeros_like(store.bounds[:, 0]), everything, store.counts)

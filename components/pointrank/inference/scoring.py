@@ -13,6 +13,7 @@ from pointrank.inference.classifier import Classifier
 from pointrank.inference.metrics import Metrics
 from pointrank.inference.predictor import Prediction
 from pointrank.sampling.blocks import fixed_windows
+from pointrank.sampling.terrain import with_terrain
 
 PICTURE_POINTS = 100_000
 PICTURED_AREA_POINTS = 200_000
@@ -58,11 +59,12 @@ class Windows:
 
     def __init__(self, classifier: Classifier, corpus: Corpus, split: str) -> None:
         self._classifier, self._corpus, self._split = classifier, corpus, split
-        features = classifier.metadata.sample.features
-        self._contents = {
-            dataset: [found for block in fixed_windows(clouds, classifier.sampler) if (found := block.read(features))]
-            for dataset, clouds in corpus.split(split).items()
-        }
+        spec, self._contents = classifier.metadata.sample, {}
+        for dataset, clouds in corpus.split(split).items():
+            found = filter(None, (block.read(spec) for block in fixed_windows(clouds, classifier.sampler)))
+            self._contents[dataset] = [
+                c._replace(region=with_terrain(c.region)) if spec.needs_terrain else c for c in found
+            ]
 
     def miou(self) -> float:
         metrics = Metrics(self._corpus, self._split)

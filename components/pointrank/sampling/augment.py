@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
+from pointrank.sampling import surveys
 from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samplers import Sampler
 from pointrank.sampling.samples import Samples
@@ -13,6 +14,16 @@ from pointrank.sampling.samples import Samples
 SPARSEST = 0.2
 """Points per square metre at the low end of the densities that training imitates."""
 FEWEST_POINTS = 16
+STEEPEST = 0.85
+SURVEY_CHANGES = {
+    "forest": surveys.grow_forest,
+    "photogrammetry": surveys.close_surfaces,
+    "roofs": surveys.add_roofs,
+    "water": surveys.flood,
+    "strips": surveys.shift_strips,
+    "outliers": surveys.add_outliers,
+    "terrain_error": surveys.misjudge_terrain,
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,16 @@ class Augmentation:
     """The chance that a sample imitates a sparser survey."""
     forget: float = 0.0
     """The chance that a feature is hidden, so that the model also works on files without it."""
+    steep: float = 0.0
+    """The chance of a slope of up to 40 degrees."""
+    # The chances of the changes in `pointrank.sampling.surveys`, which need a terrain.
+    roofs: float = 0.0
+    forest: float = 0.0
+    photogrammetry: float = 0.0
+    water: float = 0.0
+    strips: float = 0.0
+    outliers: float = 0.0
+    terrain_error: float = 0.0
 
     def densities(self, sampler: Sampler, count: int, random: Randomness) -> Tensor | None:
         """The most points per square metre that the imagined sensor of each sample has recorded."""
@@ -45,6 +66,9 @@ class Augmentation:
 
     def __call__(self, samples: Samples, random: Randomness) -> Samples:
         count = len(samples.counts)
+        for name, change in SURVEY_CHANGES.items() if "heights" in samples.attributes else ():
+            if chance := getattr(self, name):
+                samples = change(samples, random.chance(chance, count), random)
         if self.drop:
             samples = samples.keep(
                 random.uniform(len(samples.xyz)) >= samples.spread(self.drop * random.uniform(count))
@@ -53,7 +77,10 @@ class Augmentation:
         xyz, attributes = _transform(samples.xyz, samples.spread(matrix)), dict(samples.attributes)
         if self.noise:
             level = self.noise * random.uniform(count, 1) ** (2 if self.vary_noise else 0)
-            xyz.addcmul_(random.normal(*xyz.shape), samples.spread(level))
+            xyz += (noise := random.normal(*xyz.shape).mul_(samples.spread(level)))
+        if "heights" in attributes:
+            heights = attributes["heights"] * samples.spread(matrix[:, 2, 2:])
+            attributes["heights"] = heights + noise[:, 2:] if self.noise else heights
         if "normals" in attributes:  # the cofactors are a multiple of the inverse's transpose
             cofactors = torch.linalg.cross(matrix.roll(-1, 1), matrix.roll(-2, 1))
             cofactors *= (cofactors[:, 0] * matrix[:, 0]).sum(1).sign()[:, None, None]
@@ -67,6 +94,7 @@ class Augmentation:
         scale = random.uniform(count, 3, low=1 - self.stretch, high=1 + self.stretch)
         scale[:, 0] *= 1 - 2 * random.chance(self.mirror / 2, count)
         slope = random.laplace(2, count) * self.tilt
+        slope[0] += random.chance(self.steep, count) * random.uniform(count, high=STEEPEST)
         cos, sin, zero = angle.cos(), angle.sin(), torch.zeros_like(angle)
         entries = [cos, sin, slope[0], -sin, cos, slope[1], zero, zero, zero + 1]
         return torch.stack(entries, 1).view(count, 3, 3) * scale[:, None]

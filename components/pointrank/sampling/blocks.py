@@ -4,18 +4,23 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from pointrank.data import Cloud, Points
+from pointrank.data.terrain import lowest_points
 from pointrank.data.tiles import join_tiles
 from pointrank.sampling.centres import pick_centres
 from pointrank.sampling.samplers import Sampler
+from pointrank.sampling.spec import SampleSpec
 from pointrank.sampling.store import Region
 
 WINDOWS, WINDOW_POINTS, WIDEST_WINDOW = 4, 40_000, 150.0
+TERRAIN_DENSITY = 0.5
+"""Points per square metre from which the ground beyond a block is known."""
 
 
 class Contents(NamedTuple):
@@ -32,6 +37,11 @@ class Survey:
     clouds: Sequence[Cloud]
     bounds: np.ndarray
     density: float
+
+    @cached_property
+    def lowest(self) -> np.ndarray:
+        parts = (c.read(limit=math.ceil(TERRAIN_DENSITY * c.size / c.density) + 1, attributes=()) for c in self.clouds)
+        return np.concatenate([np.empty((0, 3)), *(lowest_points(part.xyz) for part in parts if len(part))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +65,7 @@ class Block:
     def holds(self, position: np.ndarray) -> bool:
         return self.box is None or bool(_inside(position[None], self.box)[0])
 
-    def read(self, attributes: Sequence[str], densest: float = math.inf) -> Contents | None:
+    def read(self, spec: SampleSpec, densest: float = math.inf) -> Contents | None:
         """None if the core is empty. A cloud with more than `densest` points per square metre gives a random share."""
         parts, context = [], []
         around = None if self.box is None else self.box + np.array([[-self.margin], [self.margin]])
@@ -68,7 +78,7 @@ class Block:
                     else np.diff(around.clip(cloud.lower[:2], cloud.upper[:2]), axis=0).prod()
                 )
                 limit = math.ceil(densest * min(area, cloud.size / cloud.density))
-            points = cloud.read(*(() if around is None else around), limit=limit, attributes=attributes)
+            points = cloud.read(*(() if around is None else around), limit=limit, attributes=spec.features)
             if self.box is not None and around is not None:
                 core = _inside(points.xyz, self.box)
                 context.append(points.take(np.flatnonzero(_inside(points.xyz, around) & ~core)))
@@ -81,7 +91,9 @@ class Block:
         xyz, labels = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("xyz", "labels"))
         columns = {name: np.concatenate([piece.attributes[name] for piece in pieces]) for name in pieces[0].attributes}
         bounds, core = self.survey.bounds, sum(len(points) for _, points in parts)
-        return Contents(Region(xyz, core, columns, bounds[0], bounds, self.clouds[0].category), labels, parts)
+        lowest = self.survey.lowest if spec.needs_terrain and self.box is not None else None
+        region = Region(xyz, core, columns, bounds[0], bounds, self.clouds[0].category, terrain=lowest)
+        return Contents(region, labels, parts)
 
 
 def cut_into_blocks(clouds: Sequence[Cloud], sampler: Sampler, points: int, densest: float = math.inf) -> list[Block]:
@@ -91,14 +103,24 @@ def cut_into_blocks(clouds: Sequence[Cloud], sampler: Sampler, points: int, dens
 
 def fixed_windows(clouds: Sequence[Cloud], sampler: Sampler) -> list[Block]:
     """A few blocks whose cores are the same for every sampler of the scene: squares, or some whole shapes."""
-    home = {cloud: survey for survey in surveys(clouds, sampler) for cloud in survey.clouds}
     if math.isinf(sampler.margin(1)):
-        return [Block(home[cloud], [cloud]) for cloud, _ in sampler.fixed_centres(clouds, 4 * WINDOWS)]
-    blocks = []
-    for cloud, centre in pick_centres(clouds, WINDOWS):
+        return [Block(_survey([cloud]), [cloud]) for cloud, _ in sampler.fixed_centres(clouds, 4 * WINDOWS)]
+    return random_windows(clouds, sampler, WINDOWS, np.random.default_rng(0))
+
+
+def random_windows(clouds: Sequence[Cloud], sampler: Sampler, count: int, rng: np.random.Generator) -> list[Block]:
+    """Squares around random labelled points."""
+    home, blocks = {cloud: survey for survey in surveys(clouds, sampler) for cloud in survey.clouds}, []
+    for cloud, centre in pick_centres(clouds, count, rng):
         half = min(math.sqrt(WINDOW_POINTS / cloud.density), WIDEST_WINDOW) / 2
-        box = centre[:2] + np.array([[-half], [half]])
-        blocks.append(Block(home[cloud], home[cloud].clouds, box, sampler.margin(cloud.density)))
+        box, margin = centre[:2] + np.array([[-half], [half]]), sampler.margin(cloud.density) / 2
+        reached = box + np.array([[-margin], [margin]])
+        near = [
+            c
+            for c in home[cloud].clouds
+            if c is cloud or ((c.lower[:2] <= reached[1]) & (c.upper[:2] >= reached[0])).all()
+        ]
+        blocks.append(Block(home[cloud], near, box, margin))
     return blocks
 
 

@@ -14,10 +14,10 @@ from pointrank.sampling.store import PointStore
 class LabelledRows:
     """The labelled rows of a store's cores, by dataset and class. Every dataset gives equally many samples."""
 
-    def __init__(self, store: PointStore, in_core: Tensor, datasets: Sequence[int], classes: int) -> None:
+    def __init__(self, store: PointStore, in_core: Tensor, datasets: Sequence[int]) -> None:
         """`datasets` numbers that of each region."""
         assert store.labels is not None
-        self._store, self._datasets = store, np.array(datasets)
+        self._store, self._datasets, classes = store, np.array(datasets), len(store.classes)
         rows = (in_core & (store.labels >= 0)).nonzero()[:, 0]
         kind = take(store.each(datasets), take(store.owner, rows)) * classes + take(store.labels, rows)
         kind, order = kind.sort(stable=True)
@@ -51,9 +51,9 @@ class LabelledRows:
             yield take(self._store.first, torch.from_numpy(chosen).to(self._rows.device))
 
 
-def pick_centres(clouds: Sequence[Cloud], count: int) -> list[tuple[Cloud, np.ndarray]]:
-    """Random labelled points, which depend on the clouds alone."""
-    rng, labelled = np.random.default_rng(0), np.array([cloud.class_counts.sum() for cloud in clouds])
+def pick_centres(clouds: Sequence[Cloud], count: int, rng: np.random.Generator) -> list[tuple[Cloud, np.ndarray]]:
+    """Random labelled points."""
+    labelled = np.array([cloud.class_counts.sum() for cloud in clouds])
     return [(clouds[at], clouds[at].pick(rng)) for at in rng.choice(len(clouds), count, p=labelled / labelled.sum())]
 
 

@@ -1,15 +1,16 @@
 """A split as batches on the model's device. Data that fits stays there; larger data passes through in blocks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pointrank.data import Cloud
+from pointrank.data import Corpus
 from pointrank.ops.ragged import take
 from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.batching import Batches, balanced, consecutive, pack
@@ -19,6 +20,7 @@ from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samplers import Sampler
 from pointrank.sampling.samples import Samples
 from pointrank.sampling.store import PointStore
+from pointrank.sampling.terrain import with_terrain
 from pointrank.sampling.threads import ahead
 
 BLOCK_POINTS = 2**20
@@ -51,11 +53,10 @@ class _Loaded(NamedTuple):
 
 
 class Loader:
-    def __init__(
-        self, split: Mapping[str, Sequence[Cloud]], sampler: Sampler, batch_size: int, device: torch.device
-    ) -> None:
-        self._split, self._sampler, self._batch_size, self._device = split, sampler, batch_size, device
-        self._blocks = [cut_into_blocks(clouds, sampler, BLOCK_POINTS, sampler.densest) for clouds in split.values()]
+    def __init__(self, corpus: Corpus, split: str, sampler: Sampler, batch_size: int, device: torch.device) -> None:
+        self._split, self._classes = corpus.split(split), corpus.classes
+        self._sampler, self._batch_size, self._device = sampler, batch_size, device
+        self._blocks = [cut_into_blocks(own, sampler, BLOCK_POINTS, sampler.densest) for own in self._split.values()]
         self._group_size = batch_size * max(GROUP_POINTS[device.type] // (batch_size * sampler.spec.points), 1)
         self._resident: _Loaded | None = None
         memory = torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else 0
@@ -151,7 +152,10 @@ class Loader:
         """Threads read the next store's blocks while this one is used."""
 
         def read_block(source: Source) -> tuple[Source, Contents | None]:
-            return source, source.block.read(self._sampler.spec.features, self._sampler.densest)
+            contents = source.block.read(self._sampler.spec, self._sampler.densest)
+            if contents and self._sampler.spec.needs_terrain:
+                return source, contents._replace(region=with_terrain(contents.region))
+            return source, contents
 
         def read_store(sources: Sequence[Source]) -> dict[Source, Contents]:
             return {source: contents for source, contents in ahead(read_block, sources) if contents}
@@ -162,10 +166,11 @@ class Loader:
 
     def _upload(self, found: dict[Source, Contents]) -> _Loaded:
         regions, labels, _ = zip(*found.values(), strict=True)
-        whole = PointStore.upload(regions, self._device, labels)
+        whole = replace(PointStore.upload(regions, self._device, labels), classes=self._classes)
         in_core = torch.zeros_like(whole.owner, dtype=torch.bool).index_fill_(0, whole.core_rows(), True)
-        rows = Randomness(self._device, 0).permutation(len(whole.xyz))  # any run of a cell is then a random share
+        rows, counts = whole.without_noise() if self._sampler.spec.needs_terrain else whole.every_row()
+        rows = take(rows, Randomness(self._device, 0).permutation(len(rows)))  # any run of a cell is a random share
         rows = take(rows, take(whole.owner, rows).argsort(stable=True))
-        store, order = whole.indexed(rows, whole.counts, self._sampler.radii(whole))
-        datasets, classes = [source.dataset for source in found], next(iter(found)).block.clouds[0].class_count
-        return _Loaded(store, list(found), LabelledRows(store, take(in_core, take(rows, order)), datasets, classes))
+        store, order = whole.indexed(rows, counts, self._sampler.radii(whole))
+        datasets = [source.dataset for source in found]
+        return _Loaded(store, list(found), LabelledRows(store, take(in_core, take(rows, order)), datasets))

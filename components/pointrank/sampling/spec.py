@@ -31,6 +31,11 @@ class SampleSpec:
         """The inputs that are read from a file, and not derived from its coordinates."""
         return tuple(name for key in self.inputs if (name := key.partition("@")[0]) in ATTRIBUTE_WIDTHS)
 
+    @property
+    def needs_terrain(self) -> bool:
+        """With a terrain, low noise is hidden from the network, and a per-point stage follows it."""
+        return any(key.startswith("terrain@") for key in self.inputs)
+
 
 def _from_format_1(stored: Any) -> Any:
     """Checkpoints and runs of format 1 name their inputs in three fields."""

@@ -26,7 +26,7 @@ class Region:
     """float64 [n, 3], finite, in metres: the `core` points first, then the context around them."""
     core: int
     attributes: dict[str, np.ndarray]
-    """As in `Points`; those that the source lacks are left out."""
+    """As in `Points`; those that the source lacks are left out. `sampling.terrain` adds more."""
     corner: np.ndarray
     """[3]: the lowest corner of the whole survey. Voxels and the lattice of samples start there."""
     bounds: np.ndarray
@@ -80,6 +80,8 @@ class PointStore:
     """int64 [regions]."""
     bounds: Tensor
     """float64 [regions, 2, 3]."""
+    classes: Sequence[str] = ()
+    """The names of the labels."""
     grid: Grid | None = None
     _by_bounds: dict[Any, Tensor] = field(default_factory=dict)
 
@@ -105,17 +107,19 @@ class PointStore:
             joined([np.asarray(region.bounds, float)[None] for region in regions]),
         )
 
-    def select(self, rows: Tensor, counts: Tensor) -> Self:
-        """With these rows alone, of which each region has `counts`."""
-        attributes = {name: take(values, rows) for name, values in self.attributes.items()}
-        labels = None if self.labels is None else take(self.labels, rows)
-        return replace(self, xyz=take(self.xyz, rows), labels=labels, attributes=attributes, counts=counts, grid=None)
-
     def indexed(self, rows: Tensor, counts: Tensor, radius: Tensor) -> tuple[Self, Tensor]:
-        """`select`, sorted into a grid for crops of each region's `radius`; and each point's place among `rows`."""
-        side = radius / CELLS_PER_RADIUS
-        grid, order = Grid.build(take(self.xyz, rows), owners(counts, len(rows)), self.bounds[:, 0, :2], side)
-        return replace(self.select(take(rows, order), counts), grid=grid), order
+        """These rows, `counts` of each region, in a grid for crops of its `radius`; and their places among `rows`.
+
+        Samples carry no attribute but the features and the heights.
+        """
+        owner, side = owners(counts, len(rows)), radius / CELLS_PER_RADIUS
+        grid, order = Grid.build(take(self.xyz, rows), owner, self.bounds[:, 0, :2], side)
+        rows, names = take(rows, order), self.attributes.keys() - {"slope", "noise"}
+        attributes = {name: take(self.attributes[name], rows) for name in names}
+        labels = None if self.labels is None else take(self.labels, rows)
+        return replace(
+            self, xyz=take(self.xyz, rows), labels=labels, attributes=attributes, counts=counts, grid=grid
+        ), order
 
     def each(self, values: Sequence[Any]) -> Tensor:
         """A value for each region, on the device."""
@@ -130,6 +134,14 @@ class PointStore:
     def spread(self, values: Tensor) -> Tensor:
         """From a row for each region to one for each point, or to one that broadcasts."""
         return values if len(self.regions) == 1 else take(values, self.owner)
+
+    def every_row(self) -> tuple[Tensor, Tensor]:
+        return torch.arange(len(self.xyz), device=self.xyz.device), self.counts
+
+    def without_noise(self) -> tuple[Tensor, Tensor]:
+        """The rows that a network with a terrain sees, and how many each region has."""
+        rows = (self.attributes["noise"][:, 0] == 0).nonzero()[:, 0]
+        return rows, torch.searchsorted(rows, self.first + self.counts) - torch.searchsorted(rows, self.first)
 
     def core_rows(self) -> Tensor:
         cores = [region.core for region in self.regions]
@@ -157,4 +169,7 @@ class PointStore:
     @cached_property
     def recorded(self) -> dict[str, Tensor]:
         """Whether each region has an attribute."""
-        return {name: self.each([name in region.attributes for region in self.regions]) for name in self.attributes}
+        return {
+            name: self.each([name in region.attributes for region in self.regions])
+            for name in self.attributes.keys() & ATTRIBUTE_WIDTHS
+        }

@@ -45,7 +45,7 @@ class Epochs:
     def __init__(self, corpus: Corpus, recipe: Recipe, trainer: Trainer, device: torch.device) -> None:
         self._corpus, self._recipe, self._trainer, self._device = corpus, recipe, trainer, device
         self._loaders = {
-            split: Loader(corpus.split(split), sampler_for(recipe.sample), recipe.protocol.batch_size, device)
+            split: Loader(corpus, split, sampler_for(recipe.sample), recipe.protocol.batch_size, device)
             for split in ("train", "val", "test")
             if corpus.split(split)
         }

@@ -23,7 +23,7 @@ class Checkpoint(NamedTuple):
 
 
 @contextmanager
-def located(checkpoint: str) -> Iterator[Checkpoint]:
+def located(checkpoint: str, option: str = "--checkpoint") -> Iterator[Checkpoint]:
     """Yield the checkpoint as a folder on this machine."""
     checkpoint = checkpoint.strip()
     path = Path(checkpoint).expanduser().absolute()
@@ -37,7 +37,7 @@ def located(checkpoint: str) -> Iterator[Checkpoint]:
     else:
         problem = "is a file" if os.path.isfile(path) else "does not exist"
         raise InputError(
-            f"--checkpoint: {path} {problem}. Give a model/ folder, a run id, runs:/<id>/model or models:/name@alias."
+            f"{option}: {path} {problem}. Give a model/ folder, a run id, runs:/<id>/model or models:/name@alias."
         )
 
 

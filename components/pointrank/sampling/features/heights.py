@@ -1,4 +1,4 @@
-"""Heights over the ground, as far as a sample's lowest points show it."""
+"""Heights over the ground."""
 
 import torch
 from torch import Tensor
@@ -7,6 +7,16 @@ from torch.nn import functional
 from pointrank.sampling.features.base import Feature, compress
 from pointrank.sampling.samplers import Sampler
 from pointrank.sampling.samples import Samples
+
+
+class TerrainHeights(Feature):
+    """Over the three surfaces of `pointrank.data.terrain`, which are estimated for the whole survey."""
+
+    name, width = "terrain", 3
+
+    def __call__(self, samples: Samples, sampler: Sampler) -> Tensor:
+        heights = samples.attributes["heights"]
+        return compress(heights.abs()).add_(1).copysign_(heights).sub_(1)
 
 
 class LocalHeights(Feature):
@@ -27,6 +37,12 @@ class LocalHeights(Feature):
             eroded, reached = erode(eroded, window - reached + 1), window
             surfaces.append(-erode((-eroded).masked_fill_(empty, torch.inf), window))
         return compress(torch.stack([(z - columns.at_points(one)).abs_() for one in (*surfaces, eroded)], 1))
+
+
+class NarrowHeights(LocalHeights):
+    """Without the widest window, in which a large roof looks like the ground."""
+
+    name, version, width, windows = "local_heights", 2, 5, (3, 9)
 
 
 def erode(rasters: Tensor, window: int) -> Tensor:

@@ -12,6 +12,7 @@ from pointrank.data import Cloud
 from pointrank.ops.grid import Shape, Spans, crop, squared_distance
 from pointrank.ops.ragged import count_rows, owners, ranges, reduce_groups, starts, take
 from pointrank.ops.voxels import voxel_subsample
+from pointrank.sampling import terrain
 from pointrank.sampling.centres import LabelledRows, pick_centres
 from pointrank.sampling.samples import Samples
 from pointrank.sampling.spec import SampleSpec
@@ -87,7 +88,7 @@ class Sampler:
 
     def margin(self, density: float) -> float:
         """The context around a core that holds every sample that reaches into it, and that sample's lattice cell."""
-        return MARGIN * self.spec.radius
+        return max(MARGIN * self._radius(density), terrain.MARGIN * self.spec.needs_terrain)
 
     def radii(self, store: PointStore) -> Tensor:
         """Of a usual sample in each region."""
@@ -113,7 +114,7 @@ class Sampler:
     def fixed_centres(self, clouds: Sequence[Cloud], count: int | None) -> list[tuple[Cloud, np.ndarray]]:
         """The same `count` places for every model and seed; with None, a lattice that covers the clouds once."""
         if count is not None:
-            return pick_centres(clouds, count)
+            return pick_centres(clouds, count, np.random.default_rng(0))
         side = self.spec.radius * (2 if self.shape == "square" else 1)
         return [
             (cloud, np.append((lower + upper) / 2, (cloud.lower[2] + cloud.upper[2]) / 2))
@@ -178,6 +179,10 @@ class Sampler:
             crops, places = self.limit(crops)
             yield crops, self.weight(take(distance, places))
             candidates = needed.nonzero()[:, 0]
+
+    def _radius(self, density: float) -> float:
+        """Of a usual sample, in a cloud of this density."""
+        return self.spec.radius
 
     def _within(
         self, store: PointStore, region: Tensor, centre: Tensor, radius: Tensor, density: Tensor | None = None

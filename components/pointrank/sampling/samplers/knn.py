@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from pointrank.ops.ragged import owners, ranges, reduce_groups, starts, take
-from pointrank.sampling.samplers.base import FINEST, INNER, MARGIN, Sampler, Size
+from pointrank.sampling.samplers.base import FINEST, INNER, Sampler, Size
 from pointrank.sampling.store import Crops, PointStore
 
 GROWTH = 1.4
@@ -24,9 +24,6 @@ class Nearest(Sampler):
     @property
     def densest(self) -> float:
         return math.inf
-
-    def margin(self, density: float) -> float:
-        return MARGIN * self._radius(density)
 
     def radii(self, store: PointStore) -> Tensor:
         return store.each([self._radius(region.density) for region in store.regions])

@@ -1,0 +1,99 @@
+"""The per-point stage: a small network that corrects the interpolated votes from each original point's own height.
+
+A voxel is wider than low vegetation is tall, so its vote cannot tell the ground from what grows on it.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from pointrank.ops.ragged import take
+from pointrank.sampling.features import FEATURES
+from pointrank.sampling.features.attributes import Attribute
+from pointrank.sampling.spec import SampleSpec
+from pointrank.sampling.store import PointStore
+
+HIDDEN = 32
+GEOMETRY = 14
+"""The inputs that `Surroundings.describe` derives from coordinates."""
+SURE = 1e-3
+"""Added to a probability, so that the stage can overrule any vote."""
+
+
+class Refiner(nn.Module):
+    """It starts as the identity."""
+
+    def __init__(self, spec: SampleSpec, classes: int) -> None:
+        super().__init__()
+        inputs = classes + GEOMETRY + sum(feature.width for feature in _attributes(spec))
+        self.first, self.second, self.last = (
+            nn.Linear(inputs, HIDDEN),
+            nn.Linear(HIDDEN, HIDDEN),
+            nn.Linear(HIDDEN, classes),
+        )
+        nn.init.zeros_(self.last.weight)
+        nn.init.zeros_(self.last.bias)
+
+    def forward(self, votes: Tensor, described: Tensor) -> Tensor:
+        """Logits [C, n], from probabilities [C, n] and `Surroundings.describe`. Channels come first, which is faster."""
+        logits = (votes + SURE).log()
+        x = torch.cat([logits / 4 + 1, described])
+        for layer in self.first, self.second:
+            x = layer.bias[:, None].addmm(layer.weight, x).relu_()
+        return (logits + self.last.bias[:, None]).addmm(self.last.weight, x)
+
+
+class Surroundings:
+    """The heights of the original points in each voxel, and in the voxels around it."""
+
+    def __init__(self, spec: SampleSpec, points: PointStore, rows: Tensor, voxel: Tensor, neighbours: Tensor) -> None:
+        """`voxel` is that of each of the `rows` of `points`, and `neighbours` [V, K] are voxels or -1."""
+        self._spec, self._points = spec, points
+        height, empty = take(points.attributes["heights"][:, 0], rows), points.xyz.new_zeros(len(neighbours)).float()
+        low = (empty + torch.inf).scatter_reduce_(0, voxel, height, "amin")
+        over = height - take(low, voxel)
+        count, total, squares = (
+            empty.scatter_add(0, voxel, term) for term in (torch.ones_like(over), over, over * over)
+        )
+        mean = total / count
+        spread = (squares / count - mean * mean).clamp_(min=0).sqrt_()
+        near = neighbours.where(neighbours >= 0, neighbours[:, :1]).T.reshape(-1)
+        lows, spreads, counts = (take(values, near).view(-1, len(low)) for values in (low, spread, count))
+        self._levels = torch.stack([low, low + mean, lows.mean(0), lows.amin(0)])
+        self._textures = torch.stack(
+            [
+                _squash(spread, 0.05),
+                _squash(spreads.amin(0), 0.03),
+                _squash(spreads.mean(0), 0.08),
+                _squash(counts.mean(0), 6),
+            ]
+        )
+        self._steps = _squash(lows.amax(0) - lows.amin(0), 0.5)
+
+    def describe(self, rows: Tensor, voxel: Tensor) -> Tensor:
+        """[channels, n], for rows of the points and their voxels."""
+        points = self._points
+        heights, slope = (take(points.attributes[name], rows).T for name in ("heights", "slope"))
+        channels = [
+            _squash(heights, 2.0),
+            _squash(heights[:1], 0.15),
+            _squash(slope, 0.5),
+            _squash(heights[:1] - self._levels.index_select(1, voxel), 0.15),
+            self._textures.index_select(1, voxel),
+            take(self._steps, voxel)[None],
+        ]
+        for feature in _attributes(self._spec):
+            values = heights.new_zeros(len(rows), feature.width)
+            if feature.name in points.attributes:
+                recorded = take(points.recorded[feature.name], take(points.owner, rows))
+                values = feature.encode(take(points.attributes[feature.name], rows)) * recorded[:, None]
+            channels.append(values.T)
+        return torch.cat(channels)
+
+
+def _attributes(spec: SampleSpec) -> list[Attribute]:
+    return [feature for key in spec.inputs if isinstance(feature := FEATURES[key], Attribute)]
+
+
+def _squash(values: Tensor, half: float) -> Tensor:
+    """Between -2 and 2, and 1 at `half`."""
+    return (values / values.abs().add_(half)).mul_(2)

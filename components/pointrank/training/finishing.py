@@ -1,0 +1,128 @@
+"""What follows the choice of an epoch: the per-point stage, the final scores, and the calibration of confidence."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from torch.nn import functional
+
+from pointrank.data import Cloud, Corpus, Points
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.predictor import Prediction
+from pointrank.inference.refiner import Refiner
+from pointrank.inference.scoring import score
+from pointrank.sampling.blocks import Contents, random_windows
+from pointrank.sampling.centres import class_weights
+from pointrank.sampling.terrain import with_terrain
+from pointrank.sampling.threads import ahead
+from pointrank.training.recipe import Recipe
+
+STEPS_PER_WINDOW, MOST_WINDOWS = 40, 400
+"""The per-point stage learns from a window of the training data for so many of the network's steps."""
+POINTS_PER_WINDOW, BATCH_POINTS, RATE, STEPS_A_WINDOW = 6000, 2048, 0.01, 15
+CALIBRATED_POINTS = 50_000
+"""Of each validation dataset."""
+
+
+def finish(classifier: Classifier, corpus: Corpus, recipe: Recipe, evidence: Path) -> dict[str, float]:
+    """Complete the classifier, and score it on every labelled point.
+
+    The pictures show the test split, or validation where there is none.
+    """
+    if recipe.sample.needs_terrain:
+        classifier.predictor.refiner = fit_refiner(classifier, corpus, recipe)
+    calibration = Calibration(corpus, "val")
+    results = [score(classifier, corpus, "val", calibration.observe)]
+    classifier.calibrate(calibration.temperature())
+    results += [score(classifier, corpus, "test")] if corpus.split("test") else []
+    results[-1].save(evidence)
+    return {key: value for result in results for key, value in result.metrics.scores().items()}
+
+
+def fit_refiner(classifier: Classifier, corpus: Corpus, recipe: Recipe) -> Refiner:
+    """Learn the network's mistakes on windows of the training data, as other sensors might have recorded them."""
+    device, split, generator = classifier.device, corpus.split("train"), torch.Generator().manual_seed(recipe.seed)
+    each = math.ceil(min(recipe.epochs * recipe.steps / STEPS_PER_WINDOW, MOST_WINDOWS) / len(split))
+    examples = []
+    for region, labels, _ in _varied_windows(classifier, corpus, each, recipe):
+        truth = torch.from_numpy(labels[: region.core]).long()
+        if len(labelled := (truth >= 0).nonzero()[:, 0]):
+            rows = labelled[torch.randint(len(labelled), (POINTS_PER_WINDOW,), generator=generator)].to(device)
+            pieces = zip(*classifier.predictor.interpolated([region], describe=True), strict=True)
+            examples.append([*(torch.cat(columns, 1)[:, rows] for columns in pieces), truth.to(device)[None, rows]])
+    torch.manual_seed(recipe.seed)
+    refiner, steps = Refiner(recipe.sample, len(corpus.classes)).to(device), STEPS_A_WINDOW * len(examples)
+    if not steps:
+        return refiner
+    votes, described, (truth,) = (torch.cat(columns, 1) for columns in zip(*examples, strict=True))
+    weights = torch.from_numpy(class_weights(split, recipe.protocol.weight_power)).float().to(device)
+    optimiser = torch.optim.AdamW(refiner.parameters(), RATE, weight_decay=0.05, fused=True)
+    for step, rows in enumerate(torch.randint(len(truth), (steps, BATCH_POINTS), generator=generator).to(device)):
+        optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
+        optimiser.zero_grad()
+        logits = refiner(votes.index_select(1, rows), described.index_select(1, rows))
+        functional.cross_entropy(logits[None], truth[None, rows], weights).backward()
+        optimiser.step()
+    return refiner
+
+
+def _varied_windows(classifier: Classifier, corpus: Corpus, each: int, recipe: Recipe) -> Iterator[Contents]:
+    """Some are sparser or noisier, have flight strips that disagree, or lack their features."""
+    augmentation, rng = recipe.protocol.augmentation, np.random.default_rng(recipe.seed)
+    split, sampler = corpus.split("train"), classifier.sampler
+    blocks = [block for clouds in split.values() for block in random_windows(clouds, sampler, each, rng)]
+
+    def read(number: int) -> Contents | None:
+        own = np.random.default_rng([recipe.seed, number])
+        densest = (
+            blocks[number].survey.density * 30 ** -own.random() if own.random() < augmentation.sparse else math.inf
+        )
+        if contents := blocks[number].read(sampler.spec, densest):
+            region, xyz = contents.region, contents.region.xyz
+            xyz[:, 2] += own.standard_normal(len(xyz)) * augmentation.noise / 2 * own.random() ** 3
+            xyz[:, 2] += (own.random() < augmentation.strips) * own.uniform(0, 0.3) * (own.random(len(xyz)) < 0.5)
+            attributes = {
+                name: values for name, values in region.attributes.items() if own.random() >= augmentation.forget
+            }
+            return contents._replace(region=with_terrain(replace(region, attributes=attributes)))
+        return None
+
+    return filter(None, ahead(read, range(len(blocks))))
+
+
+class Calibration:
+    """Gathers a random share of a split's probabilities."""
+
+    def __init__(self, corpus: Corpus, split: str) -> None:
+        sizes = {name: sum(c.class_counts.sum() for c in clouds) for name, clouds in corpus.split(split).items()}
+        self._strides = {name: int(size // CALIBRATED_POINTS) + 1 for name, size in sizes.items()}
+        self._parts: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def observe(self, dataset: str, cloud: Cloud, points: Points, prediction: Prediction) -> None:
+        assert prediction.probabilities is not None
+        rows = np.flatnonzero(points.labels >= 0)[:: self._strides[dataset]]
+        self._parts.append((prediction.probabilities[rows], points.labels[rows]))
+
+    def temperature(self) -> float:
+        """The one under which the truth is the most likely (Guo et al., 2017)."""
+        probabilities, truth = map(np.concatenate, zip(*self._parts, strict=True))
+        logits, rows = np.log(probabilities.clip(1e-9)), np.arange(len(truth))
+
+        def surprise(temperature: float) -> float:
+            return -log_softmax(logits / np.float32(temperature), axis=1)[rows, truth].mean(dtype=float)
+
+        return round(minimize_scalar(surprise, bounds=(0.25, 4), options={"xatol": 0.01}).x, 2)
+
+    def error(self) -> float:
+        """The expected calibration error: the mean gap between confidence and accuracy over ten bins."""
+        probabilities, truth = map(np.concatenate, zip(*self._parts, strict=True))
+        confidence = probabilities.max(axis=1)
+        gaps = np.bincount(
+            (10 * confidence).astype(int).clip(max=9), confidence - (probabilities.argmax(axis=1) == truth)
+        )
+        return float(np.abs(gaps).sum() / len(truth))
