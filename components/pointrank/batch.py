@@ -31,11 +31,7 @@ class Batch:
         return torch.arange(self.xyz.shape[1], device=self.xyz.device) < self.counts[:, None]
 
     def to(self, device: torch.device | str) -> "Batch":
-        return Batch(*(getattr(self, field.name).to(device, non_blocking=True) for field in fields(self)))
-
-    def pinned(self) -> "Batch":
-        """A copy in page-locked memory, from which a GPU reads while it works."""
-        return Batch(*(getattr(self, field.name).pin_memory() for field in fields(self)))
+        return Batch(*(getattr(self, field.name).to(device) for field in fields(self)))
 
     def packed(self) -> "PackedBatch":
         """Tight on a CPU, and elsewhere with room for B x N rows."""

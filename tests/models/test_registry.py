@@ -7,7 +7,8 @@ import pytest
 import torch
 
 from pointrank.errors import InputError
-from pointrank.models import build_model, restrict_to_parts, runtime
+from pointrank.models import build_model, runtime
+from pointrank.models.parts import restrict_to_parts
 from pointrank.models.runtime import pick_device
 from tests.models.examples import SCENE, SHAPE, example, trainer_for
 
@@ -77,11 +78,11 @@ def test_a_module_that_does_not_compile_is_named(write_module):
 
 
 def test_a_shape_gets_only_the_parts_of_its_category():
-    logits = torch.tensor([1.0, 2, 9, 4, 3]).expand(2, 1, 5) * torch.tensor([1, -1])[:, None, None]
-    restricted = restrict_to_parts(logits, torch.tensor([0, 1]), SHAPE)
-    assert restricted.argmax(2).flatten().tolist() == [1, 4]
-    assert restricted.softmax(2)[0, 0, 2:].tolist() == [0, 0, 0]
-    assert restrict_to_parts(logits, torch.tensor([0, 0]), SCENE) is logits
+    logits = torch.tensor([1.0, 2, 9, 4, 3]) * torch.tensor([[1], [-1]])
+    restricted = restrict_to_parts(logits, example(SHAPE, (1, 1)), SHAPE)
+    assert restricted.argmax(1).tolist() == [1, 4]
+    assert restricted.softmax(1)[0, 2:].tolist() == [0, 0, 0]
+    assert restrict_to_parts(logits, example(SCENE, (1, 1)), SCENE) is logits
 
 
 @pytest.mark.parametrize("option", ["cuda", "cuda:1"])

@@ -14,8 +14,10 @@ from pointrank.inference.classifier import Classifier
 from pointrank.training.epochs import Epochs
 from pointrank.training.loop import fit
 from pointrank.training.recipe import resolve
+from pointrank.training.state import StateFolder
 from pointrank.training.trainer import Trainer
 from tests.sampling.scenes import cloud, corpus, village
+from tests.training import own_recipe
 
 TINY = {"preset": "quick", "epochs": 3, "steps": 20, "batch_size": 2, "points": 256}
 
@@ -53,8 +55,9 @@ def test_validation_chooses_the_epoch_and_the_times_add_up(run):
     assert [row["epoch"] for row in history] == [1, 2, 3]
     assert summary["best_epoch"] == 1 + np.argmax([row["val/miou"] for row in history])
     assert summary["time/total_s"] == pytest.approx(sum(summary[f"time/{each}_s"] for each in ("train", "val", "test")))
-    trace = [row["host_mb"] for row in rows(folder / "artifacts/resources.csv")]
+    trace = [row["memory_mb"] for row in rows(folder / "artifacts/resources.csv")]
     assert 0 < summary["memory/mean_mb"] <= summary["memory/peak_mb"] >= max(trace)
+    assert min(trace) > 3 * 4 * summary["parameters"] / 2**20, "the weights and the two moments of AdamW"
 
 
 def test_the_saved_weights_are_those_of_the_best_epoch(tmp_path, monkeypatch):
@@ -122,6 +125,38 @@ def test_a_class_without_training_points_is_no_obstacle(tmp_path):
     data, points = corpus(), village(0, 1.0)
     data.datasets[0].splits["train"] = [cloud(replace(points, labels=points.labels % 2))]
     assert train(tmp_path, data, epochs=1)["test/iou/vegetation"] < 0.1
+
+
+def test_a_users_own_recipe_trains_and_resumes(tmp_path):
+    def interrupt(row):
+        raise KeyboardInterrupt
+
+    options = {name: f"{own_recipe.__name__}:{name}" for name in ("loss", "schedule", "augment")}
+    options |= {
+        "model": f"{own_recipe.__name__}:network",
+        "model_args": {"hidden": 5},
+        "optimiser": "torch.optim:NAdam",
+    }
+    whole = train(tmp_path / "whole", **options, epochs=2)
+    assert own_recipe.calls == {"loss", "augment"}
+    assert whole["flops"] == 2 * 256 * (whole["parameters"] - 5 - 3)
+    history = rows(tmp_path / "whole/artifacts/history.csv")
+    assert [row["rate"] for row in history] == pytest.approx([0.007625, 0.002625])
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, on_epoch=interrupt, **options, epochs=2)
+    train(tmp_path, **options, epochs=2)
+    assert rows(tmp_path / "artifacts/history.csv")[-1]["val/loss"] == history[-1]["val/loss"]
+    loaded = Classifier.load(tmp_path / "artifacts/model", "cpu", options["model"])
+    assert loaded.network[0].out_features == 5
+
+
+def test_the_averaged_weights_are_those_that_are_kept(tmp_path):
+    recipe = resolve(TrainOptions.parse(TINY | {"epochs": 1, "steps": 5}), data := corpus())
+    fit(data, recipe.model_copy(update={"protocol": replace(recipe.protocol, average=0.9)}), tmp_path, "cpu")
+    _, state = StateFolder(tmp_path / "state").load()
+    for name, value in Classifier.load(tmp_path / "artifacts/model", "cpu").network.state_dict().items():
+        assert torch.equal(value, state[f"average.{name}"])
+    assert not torch.equal(value, state[f"network.{name}"])
 
 
 def test_divergence_is_named(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from pointrank.config import TrainOptions
 from pointrank.errors import InputError
+from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.samplers import sampler_for
 from pointrank.training.recipe import Recipe, resolve
 from pointrank.training.schedule import epoch_rates
@@ -78,3 +79,50 @@ def test_the_rate_is_lowered_after_five_epochs_without_gain():
     stalled = [1.0, 0.5, 0.49999, 0.6, 0.5, 0.5, 0.5]
     assert epoch_rates(protocol, 1, stalled[:-1]) == [0.01]
     assert epoch_rates(protocol, 1, stalled) == [pytest.approx(0.001)]
+
+
+OWN = "tests.training.own_recipe"
+
+
+def test_the_recipe_is_open_logged_and_survives_json():
+    options = {"loss": "CE + Lovasz", "optimiser": "SGD", "schedule": "constant", "weight_decay": "0", "clip": 2}
+    resolved = recipe(**options, smoothing=0, augment="{noise: 0, mirror: false}", model_args="{width: 32}")
+    assert resolved.params().items() >= {
+        ("train.loss", "ce+lovasz"),
+        ("train.optimiser", "sgd"),
+        ("train.schedule", "constant"),
+        ("train.weight_decay", 0),
+        ("train.smoothing", 0),
+        ("train.clip", 2),
+        ("augment.noise", 0),
+        ("augment.mirror", False),
+        ("augment.rotate", True),
+        ("model.args.width", "32"),
+    }
+    assert recipe(augment="None").protocol.augmentation == Augmentation()
+    for one in resolved, recipe(augment=f"{OWN}:augment"):
+        assert Recipe.model_validate_json(one.model_dump_json()) == one
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("loss", "dice", r"choose from ce, ce\+lovasz, focal"),
+        ("loss", f"{OWN}:counts_unlabelled", "a trial of what it makes raised IndexError"),
+        ("loss", f"{OWN}:schedule", "calling it raised TypeError"),
+        ("optimiser", "torch.optim:LBFGS", "calling it raised TypeError"),
+        ("optimiser", "no_such_module:Lion", "No module named"),
+        ("schedule", f"{OWN}:backwards", "negative"),
+        ("augment", f"{OWN}:returns_rows", "must return a dict"),
+        ("augment", "{nois: 0}", "unknown key 'nois'. Choose from rotate"),
+        ("augment", "{drop: 50}", "from 0 to 1"),
+        ("augment", "{rotate: 90}", "true or false"),
+        ("augment", "noise:0", "a space after each colon"),
+        ("model_args", "{width:32}", "a space after each colon"),
+        ("model_args", "{width: 32", "not valid"),
+        ("model_args", "{widht: 32}", "width, depth, neighbours"),
+    ],
+)
+def test_a_mistake_in_the_recipe_is_named_before_training(option, value, cause):
+    with pytest.raises(InputError, match=cause):
+        recipe(**{option: value})

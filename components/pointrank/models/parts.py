@@ -5,6 +5,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from pointrank.batch import PackedBatch
 from pointrank.models.spec import ModelSpec
 
 EXCLUDED = -1e4
@@ -13,13 +14,12 @@ EXCLUDED = -1e4
 
 @cache
 def part_table(spec: ModelSpec, device: torch.device) -> Tensor:
-    """bool [categories, C]: the classes that each category may have. A scene is one category with every class."""
-    parts = spec.parts or (range(spec.classes),)
-    return torch.tensor([[label in own for label in range(spec.classes)] for own in parts], device=device)
+    """bool [categories, C]: the classes that each category may have."""
+    return torch.tensor([[label in own for label in range(spec.classes)] for own in spec.parts], device=device)
 
 
-def restrict_to_parts(logits: Tensor, category: Tensor, spec: ModelSpec) -> Tensor:
-    """Exclude from `logits` [B, N, C] the parts that are foreign to each `category` [B]. Scenes pass unchanged."""
+def restrict_to_parts(logits: Tensor, batch: PackedBatch, spec: ModelSpec) -> Tensor:
+    """Exclude from `logits` [R, C] the parts that are foreign to each shape's category. Scenes pass unchanged."""
     if not spec.parts:
         return logits
-    return torch.where(part_table(spec, logits.device)[category, None], logits, EXCLUDED)
+    return logits.where(part_table(spec, logits.device)[batch.category][batch.clouds().owner], EXCLUDED)

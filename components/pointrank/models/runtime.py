@@ -9,9 +9,9 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-from pointrank.batch import Batch, PackedBatch
+from pointrank.batch import PackedBatch
 from pointrank.errors import InputError
-from pointrank.models.parts import EXCLUDED, part_table
+from pointrank.models.parts import restrict_to_parts
 from pointrank.models.spec import ModelSpec
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
@@ -80,11 +80,8 @@ class PackedNetwork(nn.Module):
     capturable = True
 
 
-def forward(network: nn.Module, batch: PackedBatch | Batch, spec: ModelSpec | None = None) -> Tensor:
+def forward(network: nn.Module, batch: PackedBatch, spec: ModelSpec | None = None) -> Tensor:
     """float32 logits [R, C] for a batch on the network's device, limited to the parts of each shape's category."""
-    if isinstance(batch, Batch):
-        packed = batch.packed()
-        return packed.clouds().unpack(forward(network, packed, spec))
     return forward_with_penalty(network, batch, spec)[0]
 
 
@@ -101,9 +98,7 @@ def forward_with_penalty(
         if isinstance(left := getattr(network, "penalty", None), Tensor) and left.grad_fn:
             network.penalty = torch.zeros(())  # its autograd graph would outlive the step, and spoil a capture
     logits = (logits if packed else batch.clouds().pack(logits)).float()
-    if spec and spec.parts:
-        logits = logits.where(part_table(spec, logits.device)[batch.category][batch.clouds().owner], EXCLUDED)
-    return logits, penalty
+    return restrict_to_parts(logits, batch, spec) if spec else logits, penalty
 
 
 def return_freed_memory() -> None:

@@ -12,7 +12,7 @@ import torch
 from pointrank.console import progress as progress_bar
 from pointrank.console import say
 from pointrank.data import Corpus, training_marks
-from pointrank.errors import OutOfMemoryError
+from pointrank.errors import InputError, OutOfMemoryError
 from pointrank.files import atomic, write_json
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metadata import Metadata
@@ -21,17 +21,19 @@ from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
 from pointrank.sampling.blocks import survey_density
 from pointrank.sampling.centres import class_shares, class_weights
+from pointrank.training.cost import forward_cost
 from pointrank.training.epochs import Epochs
+from pointrank.training.finetuning import Pretrained
 from pointrank.training.recipe import Recipe
-from pointrank.training.resources import Monitor, Row
+from pointrank.training.resources import Measurements, Monitor
 from pointrank.training.schedule import epoch_rates
-from pointrank.training.state import Progress, StateFolder
+from pointrank.training.state import RunProgress, StateFolder
 from pointrank.training.trainer import Trainer
 
 SUMMARY_FORMAT = 1
 PHASES = ("time/train_s", "time/val_s", "time/test_s")
 
-Listener = Callable[[Row], None]
+Listener = Callable[[Measurements], None]
 
 
 def fit(
@@ -42,20 +44,23 @@ def fit(
     on_epoch: Listener = lambda row: None,
     on_resources: Listener = lambda row: None,
     comparable: bool = False,
-) -> Row:
+    init: Pretrained | None = None,
+) -> Measurements:
     """Train in `folder`, going on from its last finished epoch, and return the summary.
 
     `on_epoch` gets each row of history.csv once that epoch is safely on disk, and may raise to stop the run.
     `on_resources` gets each row of resources.csv, from another thread.
     With `comparable`, each epoch also has `val/common_miou`, on points that do not depend on the recipe.
+    `init` is the checkpoint that the recipe was resolved with.
     """
     with _memory_explained(recipe):
         where, state, artifacts = pick_device(device), StateFolder(folder / "state"), folder / "artifacts"
         torch.manual_seed(recipe.seed)
-        network = build_model(recipe.model, recipe.spec).to(where)
-        trainer = make_trainer(network, corpus, recipe, where)
+        metadata = _metadata(corpus, recipe, init)
+        trainer = make_trainer(_network(metadata, init), corpus, recipe, where)
+        network = trainer.evaluated
         epochs = Epochs(corpus, recipe, trainer, where)
-        classifier = Classifier(_metadata(corpus, recipe), network, where)
+        classifier = Classifier(metadata, network, where)
         windows = Windows(classifier, corpus, "val") if comparable else None
         progress, tensors = state.load()
         if tensors:
@@ -66,8 +71,9 @@ def fit(
         progress.compile_s += time.perf_counter() - started
 
         done, total = len(progress.history), recipe.epochs
+        held = sum(tensor.nbytes for tensor in trainer.state().values()) if where.type == "cpu" else 0
         with (
-            Monitor(where, progress.trace, on_resources) as monitor,
+            Monitor(where, progress.trace, on_resources, held) as monitor,
             progress_bar(recipe.model, total * recipe.steps, done * recipe.steps) as advance,
         ):
             for monitor.epoch in range(done + 1, total + 1):
@@ -82,7 +88,7 @@ def fit(
         network.load_state_dict(state.best_weights(progress))
         network.eval()
         classifier.save(artifacts / "model")
-        summary = _training_summary(network, progress) | monitor.summary()
+        summary = _training_summary(network, progress) | monitor.summary() | forward_cost(network, recipe.spec, where)
         with _timed(summary, "time/final_s"):
             summary |= _final_scores(classifier, corpus, folder / "evidence.npz")
         write_json(artifacts / "summary.json", summary)
@@ -99,14 +105,19 @@ def make_trainer(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, devic
         class_weights=weights if protocol.weight_power else None,
         smoothing=protocol.smoothing,
         weight_decay=protocol.weight_decay,
+        loss=protocol.loss,
+        optimiser=protocol.optimiser,
+        rate=protocol.rate,
+        clip=protocol.clip,
+        average=protocol.average,
         steps=recipe.epochs * recipe.steps,
     )
 
 
-def _run_epoch(epochs: Epochs, recipe: Recipe, progress: Progress, advance: Callable[[float], None]) -> Row:
+def _run_epoch(epochs: Epochs, recipe: Recipe, progress: RunProgress, advance: Callable[[float], None]) -> Measurements:
     history = progress.history
     rates = epoch_rates(recipe.protocol, recipe.steps, [row["val/loss"] for row in history])
-    row: Row = {"epoch": len(history) + 1, "rate": statistics.fmean(rates)}
+    row: Measurements = {"epoch": len(history) + 1, "rate": statistics.fmean(rates)}
     with _timed(row, "time/train_s"):
         scores, step_ms = epochs.train(len(history) + 1, rates, advance)
     for split in ("val", "test"):
@@ -118,15 +129,25 @@ def _run_epoch(epochs: Epochs, recipe: Recipe, progress: Progress, advance: Call
     return history[-1]
 
 
-def _describe(row: Row, epochs: int) -> str:
+def _describe(row: Measurements, epochs: int) -> str:
     scores = "  ".join(f"{split} {row[f'{split}/miou']:.1%}" for split in ("train", "val") if f"{split}/miou" in row)
     return f"epoch {row['epoch']}/{epochs}  loss {row['train/loss']:.3f}  mIoU {scores}  {row['time/elapsed_s']:.0f} s"
 
 
-def _metadata(corpus: Corpus, recipe: Recipe) -> Metadata:
+def _network(metadata: Metadata, init: Pretrained | None) -> torch.nn.Module:
+    network = build_model(metadata.model, metadata.spec, metadata.model_args)
+    if init and (new := init.load_into(network, metadata)):
+        say(f"These classes are new to the model of --init, and start afresh: {', '.join(new)}.")
+    return network
+
+
+def _metadata(corpus: Corpus, recipe: Recipe, init: Pretrained | None) -> Metadata:
+    if recipe.init != (init.digest if init else None):
+        raise InputError("--init has changed since this run was planned. Put the checkpoint back, or start a new run.")
     datasets = corpus.split("train")
     return Metadata(
         model=recipe.model,
+        model_args=recipe.model_args,
         spec=recipe.spec,
         sample=recipe.sample,
         classes=corpus.classes,
@@ -134,12 +155,12 @@ def _metadata(corpus: Corpus, recipe: Recipe) -> Metadata:
         categories=corpus.categories,
         densities=tuple(survey_density(clouds) for clouds in datasets.values()),
         shares=tuple(tuple(class_shares({name: clouds}).tolist()) for name, clouds in datasets.items()),
-        trained_on=training_marks(corpus),
+        trained_on=tuple(sorted({*training_marks(corpus), *(init.metadata.trained_on if init else ())})),
         labels=corpus.labels,
     )
 
 
-def _training_summary(network: torch.nn.Module, progress: Progress) -> Row:
+def _training_summary(network: torch.nn.Module, progress: RunProgress) -> Measurements:
     history = progress.history
     return {
         "format": SUMMARY_FORMAT,
@@ -153,14 +174,14 @@ def _training_summary(network: torch.nn.Module, progress: Progress) -> Row:
     } | {phase: sum(row[phase] for row in history) for phase in PHASES}
 
 
-def _final_scores(classifier: Classifier, corpus: Corpus, evidence: Path) -> Row:
+def _final_scores(classifier: Classifier, corpus: Corpus, evidence: Path) -> Measurements:
     """Scores over every labelled point. The pictures show the test split, or validation where there is none."""
     results = [score(classifier, corpus, split) for split in ("val", "test") if corpus.split(split)]
     results[-1].save(evidence)
     return {key: value for result in results for key, value in result.metrics.scores().items()}
 
 
-def _write_tables(artifacts: Path, progress: Progress) -> None:
+def _write_tables(artifacts: Path, progress: RunProgress) -> None:
     for name, rows in (("history.csv", progress.history), ("resources.csv", list(progress.trace.rows))):
         with atomic(artifacts / name) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list({key: None for row in rows for key in row}))
@@ -169,7 +190,7 @@ def _write_tables(artifacts: Path, progress: Progress) -> None:
 
 
 @contextmanager
-def _timed(row: Row, key: str) -> Iterator[None]:
+def _timed(row: Measurements, key: str) -> Iterator[None]:
     start = time.perf_counter()
     yield
     row[key] = time.perf_counter() - start

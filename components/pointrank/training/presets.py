@@ -1,13 +1,13 @@
 """The settings of each preset for each kind of scene. Options override them."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from pointrank.sampling.augment import Augmentation
+from pointrank.training.augmentation import OwnAugmentation
 
 
 @dataclass(frozen=True)
-class Protocol:
+class TrainingProtocol:
     """How a network is optimised and watched."""
 
     epochs: int
@@ -15,8 +15,8 @@ class Protocol:
     """Steps in an epoch; None is one pass over the training data."""
     batch_size: int
     rate: float
-    schedule: Literal["cosine", "exponential", "plateau"]
-    augmentation: Augmentation
+    schedule: str
+    augmentation: OwnAugmentation | Augmentation
     scored_samples: int | None
     """Fixed samples scored each epoch, for each dataset or shape category; None covers the whole split."""
     weight_decay: float = 0.0
@@ -25,11 +25,21 @@ class Protocol:
     """Classes are weighted by their inverse frequency to this power."""
     balance: float = 0.0
     """The share of training samples that are centred on a class chosen in favour of the rare ones."""
+    loss: str = "ce"
+    optimiser: str = "adamw"
+    clip: float = 0.0
+    """The largest norm of the gradient; 0 is no limit."""
+    average: float = 0.0
+    """The decay of a moving average of the weights, which is then what is scored and kept; 0 is none."""
+
+    def fine_tuning(self) -> "TrainingProtocol":
+        """Shorter and gentler, for weights that are trained already and a few tiles."""
+        return replace(self, epochs=10, steps=self.steps and self.steps // 2, rate=self.rate / 2)
 
 
 @dataclass(frozen=True)
 class Preset:
-    protocol: Protocol
+    protocol: TrainingProtocol
     sampler: str
     radius: float
     points: int
@@ -37,7 +47,7 @@ class Preset:
     """The features that are derived from the coordinates."""
 
 
-_AERIAL = Protocol(
+_AERIAL = TrainingProtocol(
     epochs=20,
     steps=120,
     batch_size=4,
@@ -73,21 +83,23 @@ PAPER_DENSITY_RADIUS = 30.0
 _AERIAL_INPUTS = ("local_heights", "surface")
 
 # The evaluation paper gives neither the rate nor its decay; these are the defaults of the framework that it used.
-_EVALUATION_PAPER = Protocol(
+_EVALUATION_PAPER = TrainingProtocol(
     epochs=200,
     steps=None,
     batch_size=16,
     rate=0.001,
     schedule="exponential",
+    optimiser="adam",
     augmentation=Augmentation(noise=0.01),
     scored_samples=None,
 )
-_SAMPLING_PAPER = Protocol(
+_SAMPLING_PAPER = TrainingProtocol(
     epochs=100,
     steps=42,  # 500 samples in batches of 12
     batch_size=12,
     rate=0.01,
     schedule="plateau",
+    optimiser="adam",
     augmentation=Augmentation(rotate=True, noise=0.5, drop=0.9),
     scored_samples=48,
     weight_power=1.0,

@@ -1,23 +1,40 @@
 """Options, a preset and the data, resolved into everything that fixes a run."""
 
+import json
 import math
 import statistics
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 from pointrank.config import TrainOptions, flag
 from pointrank.data import Corpus
 from pointrank.errors import InputError
+from pointrank.models.registry import check_model_args
 from pointrank.models.runtime import pick_device
 from pointrank.models.spec import ModelSpec
 from pointrank.sampling.features import input_width, newest
 from pointrank.sampling.samplers import SAMPLERS, Sampler, Size, sampler_for
 from pointrank.sampling.spec import SampleSpec, StoredSampleSpec
-from pointrank.training.presets import PRESETS, Preset, Protocol
+from pointrank.training.augmentation import changed_augmentation
+from pointrank.training.checks import try_factories
+from pointrank.training.finetuning import Pretrained
+from pointrank.training.presets import PRESETS, Preset, TrainingProtocol
 
 MIN_BATCH, MAX_BATCH = 2, 32
+PROTOCOL_OPTIONS = {
+    "epochs",
+    "steps",
+    "batch_size",
+    "rate",
+    "loss",
+    "optimiser",
+    "schedule",
+    "weight_decay",
+    "smoothing",
+    "clip",
+}
 UNUSED_OPTIONS = {name: sampler.unused for name, sampler in SAMPLERS.items()}
 
 
@@ -29,7 +46,10 @@ class Recipe(BaseModel):
     seed: int
     spec: ModelSpec
     sample: StoredSampleSpec
-    protocol: Protocol
+    protocol: TrainingProtocol
+    model_args: dict[str, JsonValue] = {}
+    init: str | None = None
+    """The digest of the checkpoint that the run starts from."""
 
     @property
     def epochs(self) -> int:
@@ -55,11 +75,20 @@ class Recipe(BaseModel):
             "train.schedule": protocol.schedule,
             "train.weight_decay": protocol.weight_decay,
             "train.smoothing": protocol.smoothing,
+            "train.loss": protocol.loss,
+            "train.optimiser": protocol.optimiser,
+            "train.clip": protocol.clip,
+            "train.average": protocol.average,
+            "train.weight_power": protocol.weight_power,
+            "train.balance": protocol.balance,
             "sampling.sampler": sample.sampler,
             "sampling.points": sample.points,
             "sampling.fill": sample.fill,
             "sampling.features": ",".join(sample.features) or "none",
         }
+        params |= {f"model.args.{name}": json.dumps(value) for name, value in self.model_args.items()}
+        params |= {f"augment.{name}": value for name, value in asdict(protocol.augmentation).items()}
+        params |= {"model.init": self.init} if self.init else {}
         params |= {"sampling.inputs": ",".join(sample.inputs) or "none"}
         params |= {"score.mean": "union" if sample.published else "truth"}
         if "radius" not in (sampler := sampler_for(sample)).unused:
@@ -67,29 +96,61 @@ class Recipe(BaseModel):
         return params
 
 
-def resolve(options: TrainOptions, corpus: Corpus) -> Recipe:
+def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = None) -> Recipe:
+    """`init` is the checkpoint that `options.init` names."""
     name = options.preset or ("standard" if pick_device(options.device).type == "cuda" else "quick")
-    preset = PRESETS[name, corpus.scene]
-    sample = _sample_spec(options, corpus, preset, published=name == "paper")
-    sampler = sampler_for(sample)
-    given: dict[str, Any] = options.model_dump(include={"epochs", "steps", "batch_size", "rate"}, exclude_none=True)
-    if name != "paper":  # a step keeps about its number of points, whatever a sample holds
-        samples = round(preset.protocol.batch_size * preset.points / sample.points)
-        given.setdefault("batch_size", min(max(samples, MIN_BATCH), MAX_BATCH))
-    protocol = replace(preset.protocol, **given)
-    if protocol.steps is None:
-        one_pass = sum(len(sampler.fixed_centres(clouds, None)) for clouds in corpus.split("train").values())
-        protocol = replace(protocol, steps=math.ceil(one_pass / protocol.batch_size))
+    preset, model, args = PRESETS[name, corpus.scene], options.model, options.model_args or {}
+    if init:
+        init.check(options, corpus)
+        model, args = init.model(model if "model" in options.model_fields_set else None), init.metadata.model_args
+        sample = _inherited_sample(options, corpus, preset, init.metadata.sample)
+    else:
+        sample = _sample_spec(options, corpus, preset, published=name == "paper")
+    check_model_args(model, args)
     spec = ModelSpec(
         features=input_width(sample),
         classes=len(corpus.classes),
-        size="quick" if name == "quick" else "full",
+        size=init.metadata.spec.size if init else "quick" if name == "quick" else "full",
         scene=corpus.scene,
         points=sample.points,
-        spacing=sampler.spacing / sample.radius,
+        spacing=sampler_for(sample).spacing / sample.radius,
         parts=tuple(corpus.categories.values()),
     )
-    return Recipe(model=options.model, preset=name, seed=options.seed, spec=spec, sample=sample, protocol=protocol)
+    usual = preset.protocol
+    if name != "paper":  # a step keeps about its number of points, whatever a sample holds
+        samples = round(usual.batch_size * preset.points / sample.points)
+        usual = replace(usual.fine_tuning() if init else usual, batch_size=min(max(samples, MIN_BATCH), MAX_BATCH))
+    protocol = _protocol(options, corpus, usual, sample)
+    try_factories(protocol, spec.classes, sample.features)
+    return Recipe(
+        model=model,
+        model_args=args,
+        init=init.digest if init else None,
+        preset=name,
+        seed=options.seed,
+        spec=spec,
+        sample=sample,
+        protocol=protocol,
+    )
+
+
+def _protocol(options: TrainOptions, corpus: Corpus, usual: TrainingProtocol, sample: SampleSpec) -> TrainingProtocol:
+    given: dict[str, Any] = options.model_dump(include=PROTOCOL_OPTIONS, exclude_none=True)
+    protocol = replace(usual, augmentation=changed_augmentation(usual.augmentation, options.augment), **given)
+    if protocol.steps is None:
+        sampler = sampler_for(sample)
+        one_pass = sum(len(sampler.fixed_centres(clouds, None)) for clouds in corpus.split("train").values())
+        return replace(protocol, steps=math.ceil(one_pass / protocol.batch_size))
+    return protocol
+
+
+def _inherited_sample(options: TrainOptions, corpus: Corpus, preset: Preset, first: SampleSpec) -> SampleSpec:
+    """The checkpoint's. Options may still change how samples are cut, which no weight's shape depends on."""
+    if options.sampler or options.radius or options.density or options.points:
+        preset = replace(preset, sampler=first.sampler, radius=first.radius, points=first.points)
+        cut = _sample_spec(options, corpus, preset, first.published)
+        first = replace(first, sampler=cut.sampler, radius=cut.radius, points=cut.points)
+    return replace(first, fill=options.fill or first.fill)
 
 
 def _sample_spec(options: TrainOptions, corpus: Corpus, preset: Preset, published: bool) -> SampleSpec:

@@ -21,7 +21,7 @@ POLL_S = 0.2
 ROWS_PER_DOUBLING = 300
 """Rows come once a second at first and then ever more rarely, so a week-long trace stays a few thousand rows."""
 
-Row = dict[str, float]
+Measurements = dict[str, float]
 
 
 def hardware(device: torch.device | str) -> dict[str, str]:
@@ -48,7 +48,7 @@ def _processor() -> str:
 class Trace:
     """The memory term's running totals, and the rows of resources.csv."""
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Measurements] = field(default_factory=list)
     mb_seconds: float = 0.0
     seconds: float = 0.0
     peak_mb: float = 0.0
@@ -61,7 +61,9 @@ class Monitor:
     state, plus what the process grows by from then on. That leaves out the libraries, the compiler and the data.
     """
 
-    def __init__(self, device: torch.device, trace: Trace, on_row: Callable[[Row], None], held_bytes: int = 0) -> None:
+    def __init__(
+        self, device: torch.device, trace: Trace, on_row: Callable[[Measurements], None], held_bytes: int = 0
+    ) -> None:
         self.trace, self.epoch, self._held_mb, self._before_mb = trace, 0, held_bytes / MB, 0.0
         self._device, self._on_row, self._process = device, on_row, psutil.Process()
         self._gpu = device.type == "cuda"
@@ -83,7 +85,7 @@ class Monitor:
         self._stop.set()
         self._thread.join()
 
-    def summary(self) -> Row:
+    def summary(self) -> Measurements:
         mean, peak = self.trace.mb_seconds / self.trace.seconds, self.trace.peak_mb
         return {
             "memory/mean_mb": mean,
@@ -107,10 +109,11 @@ class Monitor:
             last, gap = now, max(1, trace.seconds / ROWS_PER_DOUBLING)
             if stopped or not trace.rows or trace.seconds >= trace.rows[-1]["time_s"] + gap:
                 row = {"time_s": trace.seconds, "epoch": self.epoch, "memory_pct": 100 * used / self._total_mb}
+                row["memory_mb"] = used
                 trace.rows.append(row | reading)
                 self._on_row(trace.rows[-1])
 
-    def _read(self) -> Row:
+    def _read(self) -> Measurements:
         reading = {"host_mb": self._process.memory_info().rss / MB}
         if self._gpu:
             reading["gpu_process_mb"] = (_nvml_bytes(self._handle) or torch.cuda.memory_reserved(self._device)) / MB

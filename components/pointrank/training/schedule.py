@@ -1,24 +1,32 @@
 """Learning rates, as pure functions of the step and the history, so that a resumed run needs no scheduler state."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from pointrank.training.presets import Protocol
+from pointrank.errors import InputError
+from pointrank.factories import call_factory
+from pointrank.training.presets import TrainingProtocol
 
 WARM_UP = 0.05
 EXPONENTIAL_DECAY = 0.9885
 PLATEAU_EPOCHS, PLATEAU_GAIN, PLATEAU_FACTOR = 5, 1e-4, 0.1
 
 
-def epoch_rates(protocol: Protocol, steps: int, val_losses: Sequence[float]) -> list[float]:
+def epoch_rates(protocol: TrainingProtocol, steps: int, val_losses: Sequence[float]) -> list[float]:
     """The rate of each step of the epoch that follows those with these validation losses."""
-    done = len(val_losses)
-    if protocol.schedule == "exponential":
-        return [protocol.rate * EXPONENTIAL_DECAY**done] * steps
-    if protocol.schedule == "plateau":
-        return [protocol.rate * PLATEAU_FACTOR ** _plateaus(val_losses)] * steps
-    shares = [(done * steps + step + 0.5) / (protocol.epochs * steps) for step in range(steps)]
-    return [protocol.rate * min(share / WARM_UP, (1 + math.cos(math.pi * share)) / 2) for share in shares]
+    done, total = len(val_losses), protocol.epochs * steps
+    schedules: dict[str, Callable[[int], float]] = {
+        "constant": lambda _: 1,
+        "exponential": lambda _: EXPONENTIAL_DECAY**done,
+        "plateau": lambda _: PLATEAU_FACTOR ** _plateaus(val_losses),
+        "cosine": lambda step: min((share := (step + 0.5) / total) / WARM_UP, (1 + math.cos(math.pi * share)) / 2),
+    }
+    name = protocol.schedule
+    schedule = schedules.get(name) or call_factory("--schedule", name, Callable, total)
+    rates = [protocol.rate * float(schedule(step)) for step in range(done * steps, (done + 1) * steps)]
+    if not all(0 <= rate < math.inf for rate in rates):
+        raise InputError(f"--schedule {name} gives a negative or infinite share of the rate in epoch {done + 1}.")
+    return rates
 
 
 def _plateaus(losses: Sequence[float]) -> int:

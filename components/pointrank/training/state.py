@@ -10,21 +10,21 @@ from torch import Tensor
 
 from pointrank.errors import InputError, require_format
 from pointrank.files import atomic
-from pointrank.training.resources import Row, Trace
+from pointrank.training.resources import Measurements, Trace
 
 FORMAT = 2
 
 
 @dataclass
-class Progress:
-    history: list[Row] = field(default_factory=list)
+class RunProgress:
+    history: list[Measurements] = field(default_factory=list)
     step_ms: list[float] = field(default_factory=list)
     """The median training step of each epoch."""
     compile_s: float = 0.0
     trace: Trace = field(default_factory=Trace)
 
     @property
-    def best(self) -> Row:
+    def best(self) -> Measurements:
         """The earliest epoch with the highest validation score."""
         return max(self.history, key=lambda row: row.get("val/miou", 0.0))
 
@@ -35,20 +35,20 @@ class StateFolder:
     def __init__(self, folder: Path) -> None:
         self._folder, self._last = folder, folder / "last.safetensors"
 
-    def load(self) -> tuple[Progress, dict[str, Tensor]]:
+    def load(self) -> tuple[RunProgress, dict[str, Tensor]]:
         """The progress so far, and the network's and optimiser's tensors; empty for a new run."""
         for leftover in self._folder.glob(".*.partial"):
             leftover.unlink()
         if not self._last.exists():
-            return Progress(), {}
+            return RunProgress(), {}
         tensors = _read(self._last)
         stored = json.loads(tensors.pop("progress").numpy().tobytes())
         require_format(str(self._last), version := stored.pop("format"), FORMAT)
         if version == 1:
             tensors = _from_format_1(tensors)
-        return Progress(**stored | {"trace": Trace(**stored["trace"])}), tensors
+        return RunProgress(**stored | {"trace": Trace(**stored["trace"])}), tensors
 
-    def save(self, progress: Progress, tensors: dict[str, Tensor], weights: dict[str, Tensor]) -> None:
+    def save(self, progress: RunProgress, tensors: dict[str, Tensor], weights: dict[str, Tensor]) -> None:
         best = self._best(progress)
         if progress.best is progress.history[-1]:
             _write(best, weights)
@@ -57,10 +57,10 @@ class StateFolder:
         for older in set(self._folder.glob("best-*.safetensors")) - {best}:
             older.unlink()
 
-    def best_weights(self, progress: Progress) -> dict[str, Tensor]:
+    def best_weights(self, progress: RunProgress) -> dict[str, Tensor]:
         return _read(self._best(progress))
 
-    def _best(self, progress: Progress) -> Path:
+    def _best(self, progress: RunProgress) -> Path:
         return self._folder / f"best-{progress.best['epoch']}.safetensors"
 
 

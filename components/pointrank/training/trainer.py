@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from pointrank.batch import Batch, PackedBatch
+from pointrank.batch import PackedBatch
 from pointrank.models.capture import BatchFunction, Replayer, can_capture
 from pointrank.models.runtime import forward_with_penalty
 from pointrank.models.spec import ModelSpec
@@ -56,7 +56,7 @@ class Trainer:
         """The network that `evaluate` runs, and whose weights a checkpoint keeps."""
         return self.average.network if self.average else self.network
 
-    def train(self, batch: PackedBatch | Batch, rate: float) -> tuple[Tensor, Tensor]:
+    def train(self, batch: PackedBatch, rate: float) -> tuple[Tensor, Tensor]:
         """Take one step at this learning rate. Returns the loss and the predicted classes [R], on the device."""
         self._set_mode(training=True)
         self.optimiser.set_rate(rate)
@@ -66,7 +66,7 @@ class Trainer:
         return results
 
     @torch.no_grad()
-    def evaluate(self, batch: PackedBatch | Batch) -> tuple[Tensor, Tensor]:
+    def evaluate(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
         """The loss and the predicted classes [R], on the device."""
         self._set_mode(training=False)
         return self._run(self._evaluate, batch)
@@ -92,11 +92,8 @@ class Trainer:
         if self.network.training != training:
             self._modules.train(training)
 
-    def _run(self, step: BatchFunction, batch: PackedBatch | Batch) -> tuple[Tensor, Tensor]:
+    def _run(self, step: BatchFunction, batch: PackedBatch) -> tuple[Tensor, Tensor]:
         batch = batch.to(self.device)
-        if isinstance(batch, Batch):
-            loss, predicted = self._run(step, packed := batch.packed())
-            return loss, packed.clouds().unpack(predicted)
         loss, predicted = self.replayer(step, batch) if self.replayer else step(batch)
         return loss, predicted
 
