@@ -79,7 +79,7 @@ _SHAPES = replace(
     weight_power=0.0,
 )
 _STANDARD_RATE = 0.004
-PAPER_DENSITY_RADIUS = 30.0
+
 _AERIAL_INPUTS = ("local_heights", "surface")
 
 # The evaluation paper gives neither the rate nor its decay; these are the defaults of the framework that it used.

@@ -35,7 +35,6 @@ PROTOCOL_OPTIONS = {
     "smoothing",
     "clip",
 }
-UNUSED_OPTIONS = {name: sampler.unused for name, sampler in SAMPLERS.items()}
 
 
 class Recipe(BaseModel):
@@ -98,6 +97,7 @@ class Recipe(BaseModel):
 
 def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = None) -> Recipe:
     """`init` is the checkpoint that `options.init` names."""
+    assert init or not options.init, "the caller reads the checkpoint"
     name = options.preset or ("standard" if pick_device(options.device).type == "cuda" else "quick")
     preset, model, args = PRESETS[name, corpus.scene], options.model, options.model_args or {}
     if init:
