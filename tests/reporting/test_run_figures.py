@@ -47,12 +47,12 @@ def test_nothing_is_drawn_from_nothing(tmp_path):
 
 
 def test_the_kept_points_are_precise_at_survey_coordinates(tmp_path):
-    xyz = np.array([[0, 0, 0], [0.01, 0, 0], [30, 5, 2]]) + np.array([500_000, 6_000_000, 100])
-    write_evidence(tmp_path / "e.npz", xyz, np.array([0, -1, 1]), np.array([0, 1, 1]), 2)
+    xyz = np.array([[0, 0, 0], [0.01, 0, 0], [30, 5, 2], [1, 1, 1]]) + np.array([500_000, 6_000_000, 100])
+    write_evidence(tmp_path / "e.npz", xyz, np.array([0, 0, 1, -1]), np.array([0, 1, 1, 1]), 2)
     write_run_figures(tmp_path, tmp_path / "e.npz", ["ground", "tree"])
     kept = Picture.parse((tmp_path / "prediction.npz").read_bytes())
-    assert kept.xyz - kept.xyz[0] == pytest.approx(xyz - xyz[0], abs=1e-5)
-    assert (kept.truth.tolist(), kept.predicted.tolist(), kept.classes) == ([0, -1, 1], [0, 1, 1], ["ground", "tree"])
+    assert kept.xyz - kept.xyz[0] == pytest.approx(xyz[:3] - xyz[0], abs=1e-5)
+    assert (kept.truth.tolist(), kept.predicted.tolist(), kept.classes) == ([0, 0, 1], [0, 1, 1], ["ground", "tree"])
 
 
 def test_plants_alone_are_green_and_no_colour_repeats():

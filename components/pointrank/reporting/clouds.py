@@ -29,12 +29,12 @@ from pointrank.reporting.style import (
 
 FORMAT = 1
 PICTURE_FILE = "prediction.npz"
-RIGHT, WRONG, UNLABELLED = "#c9ced6", "#d0109a", "#eceef1"
+RIGHT, WRONG = "#c9ced6", "#d0109a"
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Some points of the file `name` in `dataset`, centred, with their labels; -1 is unlabelled."""
+    """Some labelled points of the file `name` in `dataset`, centred."""
 
     xyz: NDArray[np.float32]
     truth: NDArray[np.int16]
@@ -46,10 +46,13 @@ class Picture:
 
     @classmethod
     def of(cls, arrays: Mapping[str, Any]) -> Self:
-        xyz = (arrays["xyz"] - np.median(arrays["xyz"], axis=0)).astype(np.float32)
-        truth, predicted = (arrays[key].astype(np.int16) for key in ("truth", "predicted"))
+        """Unlabelled points are dropped: they are not scored, and would hide the truth."""
+        xyz, truth, predicted = (arrays[key][arrays["truth"] >= 0] for key in ("xyz", "truth", "predicted"))
+        centred = (xyz - np.median(xyz, axis=0)).astype(np.float32)
         words = (str(arrays.get(key, "")) for key in ("dataset", "name", "scene"))
-        return cls(xyz, truth, predicted, list(map(str, arrays["classes"])), *words)
+        return cls(
+            centred, truth.astype(np.int16), predicted.astype(np.int16), list(map(str, arrays["classes"])), *words
+        )
 
     @classmethod
     def parse(cls, content: bytes) -> Self:
@@ -62,7 +65,7 @@ class Picture:
 
     @property
     def source(self) -> str:
-        return ", ".join(dict.fromkeys(filter(None, (self.dataset, self.name))))
+        return ", ".join(filter(None, (self.dataset, self.name.removeprefix(f"{self.dataset}/"))))
 
 
 class _View(NamedTuple):
@@ -79,14 +82,13 @@ def cloud_figure(
     errors: tuple[str, NDArray[np.bool_]] | None = None,
 ) -> Figure:
     """A panel for the truth, one for each prediction of the same points, and one for the titled mask `errors`."""
-    colours = to_rgba_array([*class_colours(picture.classes), UNLABELLED])  # the last row serves label -1
+    colours = to_rgba_array(class_colours(picture.classes))
     labels = [("Truth", picture.truth), *predictions.items()]
     panels = [(title, colours[values]) for title, values in labels]
     seen = np.unique([values for _, values in labels]).tolist()
-    keys = [(picture.classes[label], colours[label]) for label in seen if label >= 0]
-    keys += [("unlabelled", UNLABELLED)] * (-1 in seen)
+    keys = [(picture.classes[label], colours[label]) for label in seen]
     if errors:
-        panels.append((errors[0], to_rgba_array([RIGHT, WRONG, UNLABELLED])[np.where(picture.truth < 0, 2, errors[1])]))
+        panels.append((errors[0], to_rgba_array([RIGHT, WRONG])[errors[1].astype(int)]))
         keys += [("right", RIGHT), ("wrong", WRONG)]
 
     view, across = _view(picture.xyz), {1: 1, 2: 2, 4: 2, 7: 4, 8: 4}.get(len(panels), 3 if len(panels) < 10 else 4)

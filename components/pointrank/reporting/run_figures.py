@@ -29,7 +29,7 @@ def write_run_figures(artifacts: Path, evidence: Path, classes: Sequence[str]) -
         with np.load(evidence) as arrays:
             if arrays["confusion"].any():
                 figures["confusion"] = confusion_figure(arrays["confusion"], classes)
-            if "xyz" in arrays and len(arrays["xyz"]):
+            if "xyz" in arrays and (arrays["truth"] >= 0).any():
                 picture = Picture.of({**arrays, "classes": classes})
                 picture.save(artifacts / PICTURE_FILE)
                 figures["prediction"] = _prediction(picture)
@@ -98,7 +98,6 @@ def confusion_figure(counts: NDArray[np.int64], classes: Sequence[str], title: s
 
 
 def _prediction(picture: Picture) -> Figure:
-    labelled = picture.truth >= 0
-    wrong = labelled & (picture.truth != picture.predicted)
-    title = f"Errors ({wrong.sum() / max(labelled.sum(), 1):.1%} of the labelled points)"
+    wrong = picture.truth != picture.predicted
+    title = f"Errors ({wrong.mean():.1%} of these points)"
     return cloud_figure(picture, {"Prediction": picture.predicted}, width=12, errors=(title, wrong))

@@ -100,6 +100,7 @@ def _rank(records: list[RunRecord], imported: list[RunRecord], options: RankingO
     counts = {"runs/ranked": sum(len(one.records) for one in comparisons), "runs/left_out": len(left_out)}
     metrics = _metrics(comparisons[0]) | counts
     if chosen := choose(comparisons, by_tradeoff="weights" in options.model_fields_set):
+        say(f"The winner, chosen on validation data alone, is {chosen[0]}.")
         return Ranking(chosen[0], chosen[1].id, metrics)
     return Ranking(None, None, metrics)
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -27,7 +29,7 @@ def test_the_results_have_means_deviations_and_an_imported_row_that_is_never_bol
     assert [cell.text for cell in method.cells] == [*SCORES, "Theirs†"]
     assert miou.cells == [("71.00 ± 1.00", False), ("61.00 ± 1.73", False), ("72.00 ± 1.00", True), ("99.00", False)]
     assert [column.title for column in others] == ["OA", "mAcc", "ground", "building", "vegetation"]
-    assert "on site 1 and site 2, in percent. Each is a mean over these 2 datasets." in parts["results"].caption
+    assert re.match("On site 1 and site 2: .* Each is a mean over the datasets", parts["results"].caption)
 
 
 def test_the_ablation_is_against_the_first_variant_in_both_directions(parts):

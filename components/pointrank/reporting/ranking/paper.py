@@ -79,11 +79,11 @@ def _results(comparison: Comparison, dataset: str = "") -> Table:
         data = pd.concat([data, spread.set_axis([f"{title} sd" for title in titles], axis=1)], axis=1)
 
     datasets = tested_datasets(comparison)
-    where = f"on {dataset}" if dataset else f"on {listing(datasets)}" if datasets else ""
+    start = f"On {listing([dataset] if dataset else datasets)}: test" if datasets else "Test"
     words = ["overall accuracy (OA)", "mean class accuracy (mAcc)"] * ("oa" in means)
     words += [f"the IoU of each {'category' if each == 'block/' else 'class'}"] * bool(spellings)
-    caption = " ".join(filter(None, [f"Test {listing([overall['miou'], *words])}", where])) + ", in percent."
-    caption += f" Each is a mean over these {len(datasets)} datasets." * (len(datasets) > 1 and not dataset)
+    caption = f"{start} {listing([overall['miou'], *words])}, in percent."
+    caption += " Each is a mean over the datasets that have it." * (len(datasets) > 1 and not dataset)
     caption += f" Scores are {selection_rule(comparison)}.{averaged(comparison)}{_spread_words(comparison)}"
     caption += " Bold is the best." * (len(bold) > 1) + _cited_words(means, comparison)
     frame, bold = pd.DataFrame(cells, means.index, titles), bold.reindex(means.index, fill_value=False)
@@ -120,7 +120,9 @@ def _cost(comparison: Comparison) -> Table:
     sizes = {"Parameters (M)": means["parameters"] / 1e6, "FLOPs (G)": means["flops"] / 1e9}
     times = {"Latency (ms)": means["latency_ms"], f"Training ({unit})": means["train_s"] / size}
     frame = pd.DataFrame(sizes | times if comparison.same_hardware else sizes).dropna(how="all")
-    caption = "The cost of each method. FLOPs and latency are of one forward pass of one full sample."
+    caption = "The cost of each method."
+    if means["flops"].notna().any():
+        caption += " FLOPs and latency are of one forward pass of one full sample."
     if not comparison.same_hardware:
         caption += " Times are left out, because the hardware differed."
     elif hardware := "; ".join(dict.fromkeys(run.hardware for run in comparison.records)):
@@ -158,7 +160,7 @@ def _cloud(comparison: Comparison) -> Iterator[Part]:
         for model, picture in pictures.items()
         if np.array_equal(picture.xyz, first.xyz) and picture.classes == first.classes
     }
-    caption = f"A test cloud{f' of {first.source}' * bool(first.source)}: its true labels, and each model's."
+    caption = f"A test cloud{f' ({first.source})' * bool(first.source)}: its labelled points, as they are and as each model labels them."
     caption += " Of several seeds, the best on validation is shown." * bool(comparison.seeds.max() > 1)
     yield Plot("test-cloud", caption, cloud_figure(first, same))
     if absent := [model for model in comparison.order[:MOST_PICTURED] if model not in same]:

@@ -49,7 +49,7 @@ def ranking(comparison: Comparison) -> Table:
     means, (unit, size) = comparison.means, time_unit(comparison.means["time_s"].min())
     time, memory = f"Time ({unit})", f"{capital(memory_name(comparison))} (%)"
     high = {f"{score_name(comparison, score)} (%)": means[score] for score in comparison.scores}
-    formats = {time: ".1f", memory: ".1f"}
+    formats = {time: ".1f", memory: ".2f"}
     if weights := comparison.main_weights:
         title = f"{fr_name(comparison, comparison.main_score)} ({weights.label})"
         high[title], formats[title] = comparison.tradeoff(weights), ".3f"
@@ -174,7 +174,7 @@ def _tradeoff(comparison: Comparison) -> Iterator[str]:
             yield f"{text}, and no model is faster."
     if "memory" not in comparison.lacking:
         subject = named(best) if "time" in comparison.lacking else "It"
-        yield f"{subject} uses {memory[best]:.1f}% of the {memory_name(comparison)} on average."
+        yield f"{subject} uses {memory[best]:.2f}% of the {memory_name(comparison)} on average."
     if comparison.tied and not comparison.imported:
         yield f"The models lie within {COST_TIE:.0%} of each other in {listing(comparison.tied)}, which is a tie."
 
