@@ -1,13 +1,16 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 import pointrank
+from pointrank.config import TrainOptions
 from pointrank.errors import DivergedError, InputError, OutOfMemoryError
 from pointrank.tracking import schema
 from pointrank.tracking.store import is_complete
+from pointrank.workflows.jobs import Planner
 from tests.workflows.fixtures import logged_steps, write_plot
 from tests.workflows.networks import FRAGILE, TROUBLE, WIDE
 
@@ -58,6 +61,7 @@ def test_a_run_holds_its_settings_curves_traces_pictures_and_model(store, tiny, 
     [
         ({"data": "nowhere.laz"}, "nowhere.laz"),
         ({"model": "no_such_module:net"}, "no_such_module"),
+        ({"loss": "no_such_module:loss"}, "--loss no_such_module"),
         ({"sampler": "block"}, "--sampler block"),
         ({"features": "rgb"}, "--features rgb"),
         ({"device": "cuda:99"}, "--device cuda:99"),
@@ -85,6 +89,25 @@ def test_a_failed_run_says_why_and_keeps_its_epochs(store, tiny, monkeypatch, tr
     run = only_run(store)
     assert run.info.status == "FAILED" and advice in run.data.tags[schema.ERROR]
     assert logged_steps(store, run.info.run_id, "epoch/train/loss") == [1]
+
+
+def test_a_checkpoint_to_start_from_gives_the_model_and_counts_by_its_contents(store, tiny, tmp_path, capsys):
+    def job(init):
+        options = TrainOptions.parse(tiny | {"init": init})
+        return Planner(options, gpu=False).job(options)
+
+    first = pointrank.run("train", model="pointnet", **tiny)
+    (tmp_path / "seen.yaml").write_text(
+        f"datasets: {{home: {{train: {Path(tiny['data']).with_name('north.las')}, labels: asprs, units: m,"
+        f" val: {Path(tiny['data']).with_name('train.las')}}}}}"
+    )
+    second = pointrank.run("train", init=first.run_id, **tiny | {"data": "seen.yaml", "epochs": 1})
+    run = store.get_run(second.run_id).data
+    assert (run.params["model.name"], run.tags["pointrank.init_run"]) == ("pointnet", first.run_id)
+    assert "validation scores will be too high" in capsys.readouterr().out
+    assert "train.las" in run.tags["pointrank.trained_on_data"]
+    copy = shutil.copytree(first.artifacts / "model", tmp_path / "copy")
+    assert job(copy).key == job(first.run_id).key != job(second.run_id).key
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ FORMAT = 1
 _CHECKPOINT_NAME = r"[0-9a-f]{32}|(runs|models|builtin):.*"
 PATH_UNLESS = {
     "data": r"demo(-shapes|-rooms)?",
-    "labels": r"(?!.*\.ya?ml$).*",
+    **dict.fromkeys(("labels", "codes"), r"(?!.*\.ya?ml$).*"),
     "space": r"default|pareto|training.set|constant.(radius|density)|radius.and.density|\{.*",
     "checkpoint": _CHECKPOINT_NAME,
     "init": _CHECKPOINT_NAME,

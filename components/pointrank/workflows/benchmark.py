@@ -29,6 +29,8 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
     _check(options)
     with open_executor(options.executor, options.device, TRAINING) as executor:
         planner = jobs.Planner(options, executor.gpu)
+        if options.init and not options.variants and "models" not in options.model_fields_set:
+            options = options.model_copy(update={"models": (planner.model(jobs.train_options(options)),)})
         planned = _plan(options, planner)
         corpus = planner.data(planned[0].options)
         for note in corpus.notes:

@@ -1,23 +1,26 @@
 """A job: one model trained with one seed on one fold. `train`, `benchmark` and `sweep` all plan theirs here."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pointrank.config import ProtocolOptions, TrainOptions, files
+from pointrank.config import ProtocolOptions, TrainOptions, files, flag
+from pointrank.console import say
 from pointrank.data import Corpus
 from pointrank.errors import InputError
+from pointrank.factories import import_factory
 from pointrank.files import fingerprint
+from pointrank.training.finetuning import Pretrained
 from pointrank.training.recipe import Recipe, resolve
+from pointrank.workflows import checkpoints
 from pointrank.workflows.codebase import Code, find_code, is_importable
 from pointrank.workflows.loading import load
 
-FACTORY_OPTIONS = ("loss", "optimiser", "schedule", "augment")
-"""Besides the model, these may name the user's own code."""
+FACTORY_OPTIONS = ("model", "loss", "optimiser", "schedule", "augment")
+"""These may name the user's own code."""
 MAPPING_OPTIONS = ("model_args", "augment")
 
 
@@ -56,13 +59,15 @@ class Job:
 
 
 class Planner:
-    """Checks and resolves the jobs of one command, for workers with or without a GPU. It reads data and code once."""
+    """Checks and resolves the jobs of one command, for workers with or without a GPU. It reads each input once."""
 
     def __init__(self, options: ProtocolOptions, gpu: bool) -> None:
         self.preset = options.preset or ("standard" if gpu else "quick")
         self._gpu, self._origin = gpu, options.origin
         self._corpora: dict[object, Corpus] = {}
         self._code: dict[tuple[str, ...], Code] = {}
+        self._pretrained: dict[str, Pretrained] = {}
+        self._warned: set[object] = set()
         if options.origin:  # the user's modules where that run had them, but never the run's own copy
             stored = (options.config or Path("config.yaml")).resolve().with_name("source")
             folders = (path for path in options.origin.folders if not Path(path).resolve().is_relative_to(stored))
@@ -73,16 +78,28 @@ class Planner:
             self._corpora[choice] = load(options)
         return self._corpora[choice]
 
+    def pretrained(self, init: str | None) -> Pretrained | None:
+        if init and init not in self._pretrained:
+            self._pretrained[init] = read_pretrained(init)[0]
+        return self._pretrained[init] if init else None
+
+    def model(self, options: TrainOptions) -> str:
+        """The network that is trained: unless one is named, that of any checkpoint which it starts from."""
+        if init := self.pretrained(options.init):
+            return init.model(options.model if "model" in options.model_fields_set else None)
+        return options.model
+
     def code(self, options: TrainOptions) -> Code:
-        values = (getattr(options, name, None) for name in FACTORY_OPTIONS)
-        names = (options.model, *(one for one in values if isinstance(one, str) and re.fullmatch(r"[\w.]+:\w+", one)))
-        if names not in self._code:
-            for module in (name.partition(":")[0] for name in names if ":" in name):
-                if self._origin and not is_importable(module):
+        given = options.model_dump(include=set(FACTORY_OPTIONS))
+        factories = {option: name for option, name in given.items() if isinstance(name, str) and ":" in name}
+        if (names := tuple(sorted({options.model, *factories.values()}))) not in self._code:
+            for option, name in factories.items():
+                if self._origin and not is_importable(name.partition(":")[0]):
                     raise InputError(
-                        f"{module} is not in this folder, on PYTHONPATH, or where run {self._origin.run} had it. That"
+                        f"{name} is not in this folder, on PYTHONPATH, or where run {self._origin.run} had it. That"
                         " run keeps a copy in its source/ folder. If you trust it, put that folder on PYTHONPATH."
                     )
+                import_factory(flag(option), name)
             self._code[names] = find_code(names)
         return self._code[names]
 
@@ -91,14 +108,25 @@ class Planner:
         return find_code(dict.fromkeys(name for names in self._code for name in names))
 
     def job(self, options: TrainOptions, probes: Sequence[str] = ()) -> Job:
-        code, corpus = self.code(options), self.data(options)
-        given = options.model_fields_set | {"data", "model", "seed"}
-        settled = files.portable({name: getattr(options, name) for name in given})
-        options = options.model_copy(update=settled | {"preset": options.preset or self.preset, "fold": corpus.fold})
-        recipe, digests = resolve(options, corpus), (corpus.digest, corpus.split_digest)
+        settled = {"model": self.model(options), "preset": options.preset or self.preset}
+        given = {name: getattr(options, name) for name in options.model_fields_set | {"data", "seed"}}
+        options = options.model_copy(update=files.portable(given) | settled)
+        code, corpus, init = self.code(options), self.data(options), self.pretrained(options.init)
+        options = options.model_copy(update={"fold": corpus.fold})
+        recipe, digests = resolve(options, corpus, init), (corpus.digest, corpus.split_digest)
+        if init and (init.digest, digests) not in self._warned:
+            self._warned.add((init.digest, digests))
+            for warning in init.warnings(corpus):
+                say(warning)
         names = sorted(dataset.name for dataset in corpus.datasets)  # they are in the keys of its scores
         key = fingerprint((recipe.model_dump(mode="json"), code.digest, digests, names, sorted(probes), self._gpu))
         return Job(options, recipe, code, digests, tuple(probes), key)
+
+
+def read_pretrained(init: str) -> tuple[Pretrained, str | None]:
+    """The checkpoint that `--init` names, and the id of its run if that is known."""
+    with checkpoints.located(init, "--init") as found:
+        return Pretrained.read(found.folder), found.run_id
 
 
 def train_options(options: ProtocolOptions, **changes: Any) -> TrainOptions:
@@ -134,13 +162,3 @@ def shared_params(planned: Sequence[Job]) -> dict[str, object]:
 def scores(summary: Mapping[str, float]) -> str:
     keys = {"validation": "val/miou", "test": "test/miou"}
     return ", ".join(f"{split} mIoU {summary[key]:.2%}" for split, key in keys.items() if key in summary)
-
-
-def portable(data: str) -> str:
-    return files.anchored("data", data, Path.cwd())
-
-
-def illustrate(run: Any, corpus: Corpus) -> None:
-    from pointrank.workflows import worker
-
-    worker.illustrate(run, corpus)

@@ -48,10 +48,17 @@ def describe(
 
 
 def write_config(
-    run: tracking.Run, kind: str, options: Options, corpus: Corpus, code: "Code", threads: int | None = None
+    run: tracking.Run,
+    kind: str,
+    options: Options,
+    corpus: Corpus,
+    code: "Code",
+    threads: int | None = None,
+    init: str | None = None,
 ) -> None:
     """Keep what repeats the run: config.yaml and the source. In a repeat, say what differs."""
     data = {f"dataset {name}": digest for name, digest in corpus.dataset_digests.items()}
+    data |= {"the checkpoint of --init": init} if init else {}
     data[ALL_DATA] = fingerprint((corpus.digest, corpus.split_digest))
     origin = Origin(command=kind, run=run.id, data=data, code=code.parts, folders=code.folders, threads=threads)
     if options.origin:

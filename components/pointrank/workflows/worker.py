@@ -26,10 +26,11 @@ from pointrank.training.loop import fit
 from pointrank.training.resources import hardware
 from pointrank.workflows import records
 from pointrank.workflows.executors import Link, Stopped
-from pointrank.workflows.jobs import Job
+from pointrank.workflows.jobs import Job, read_pretrained
 from pointrank.workflows.loading import load
 
 Metrics = dict[str, float]
+INIT_RUN, TRAINED_ON_DATA = "pointrank.init_run", "pointrank.trained_on_data"
 LAST_EPOCHS = ("train/", "val/loss", "rate", "time/elapsed_s")
 """The metrics whose final value is that of the last epoch."""
 
@@ -58,8 +59,11 @@ def run_job(link: Link, job: Job, run_id: str, experiment_id: str) -> Metrics | 
 def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: float) -> Metrics:
     """Fill the open `run` with the training of `job`, and return the summary."""
     _describe(run, job, corpus, link.device)
-    log = _Log(run, link.report)
-    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources, job.comparable)
+    log, init = _Log(run, link.report), None
+    if job.options.init:
+        init, first_run = read_pretrained(job.options.init)
+        run.set_tags({INIT_RUN: first_run, TRAINED_ON_DATA: " ".join(init.warnings(corpus)) or None})
+    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources, job.comparable, init)
     log.catch_up()
     summary["time/prepare_s"] = prepare_s
     if job.probes:
@@ -68,10 +72,7 @@ def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: fl
     link.release()
     save_pyfunc(run.artifacts / "model")
     write_json(run.artifacts / "summary.json", summary)
-    with np.load(run.folder / "evidence.npz") as evidence:
-        for line in write_class_tables(run.artifacts, evidence["confusion"], corpus.classes):
-            say(line)
-    illustrate(run, corpus)
+    _illustrate(run, corpus)
     last = {key: value for key, value in log.last.items() if key.startswith(LAST_EPOCHS)}
     run.log_summary(last | summary, step=job.recipe.epochs)
     return summary
@@ -89,15 +90,18 @@ def _describe(run: tracking.Run, job: Job, corpus: Corpus, device: str) -> None:
     records.describe(run, "train", job.options, corpus, params, probes=job.probes, **resuming)
     run.set_tags({schema.KEY: job.key})
     threads = torch.get_num_threads() if where.type == "cpu" else None
-    records.write_config(run, "train", job.options, corpus, job.code, threads)
+    records.write_config(run, "train", job.options, corpus, job.code, threads, job.recipe.init)
     write_splits(corpus, run.artifacts / "splits.csv")
 
 
-def illustrate(run: tracking.Run, corpus: Corpus) -> None:
-    # Imported late, so that the memory trace of `train` does not count them.
+def _illustrate(run: tracking.Run, corpus: Corpus) -> None:
+    # Imported late, so that the memory trace of `train` does not count matplotlib.
     from pointrank.reporting.run_figures import write_run_figures
 
     evidence = run.folder / "evidence.npz"
+    with np.load(evidence) as arrays:
+        for line in write_class_tables(run.artifacts, arrays["confusion"], corpus.classes):
+            say(line)
     write_run_figures(run.artifacts, evidence, corpus.classes)
     evidence.unlink()
 

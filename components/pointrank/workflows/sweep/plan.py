@@ -37,13 +37,17 @@ class SweepPlan:
 
     def __init__(self, options: SweepOptions, planner: jobs.Planner) -> None:
         self.seed, self.holdout, self._planner = options.seed, options.holdout, planner
-        given = jobs.train_options(options, model=options.model).model_dump(exclude_unset=True, exclude_none=True)
-        self.corpus = planner.data(TrainOptions.parse(given))
+        own = jobs.train_options(options)
+        given = own.model_dump(exclude_unset=True, exclude_none=True) | {"model": planner.model(own)}
+        self.corpus = planner.data(own)
         preset = options.preset or planner.preset
         self._given: dict[str, Any] = given | {"data": options.data, "preset": preset}
         self._settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
 
-        space = self._adapted(find_space(options, self.corpus, PRESETS[preset, self.corpus.scene]))
+        usual = PRESETS[preset, self.corpus.scene]
+        if init := planner.pretrained(options.init):  # a search then starts at the checkpoint's samples
+            usual = replace(usual, radius=init.metadata.sample.radius, points=init.metadata.sample.points)
+        space = self._adapted(find_space(options, self.corpus, usual))
         if options.points and {"points", "density"} & {*space.options, *(space.reference or ())}:
             space = replace(space, max_points=self._given.pop("points"))
         named = options.model_fields_set & given.keys() & self._given.keys() - self.UNPINNED
@@ -54,7 +58,7 @@ class SweepPlan:
         self._cap()
         self.checked = self._check()
         """The jobs that were tried out: together they use all the data and code that any trial does."""
-        self._code = sorted({job.code.digest for job in self.checked})
+        self._code = sorted({job.code.digest + (job.recipe.init or "") for job in self.checked})
         listed = len(self.space.listed)
         self.trials = options.trials or SEARCH_TRIALS if self.space.search else min(options.trials or listed, listed)
 

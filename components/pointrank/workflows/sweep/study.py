@@ -64,7 +64,7 @@ class Study:
         if stored["format"] < FORMAT:  # its curves are of other validation points, and its code is not known
             self._prunes = False
         elif stored["code"] != wanted["code"]:
-            raise InputError(f"The study {self.name} was begun with other code. {advice}")
+            raise InputError(f"The study {self.name} was begun with other code, or from other weights. {advice}")
         return stored["id"]
 
     def set_run(self, run_id: str) -> None:
