@@ -6,9 +6,12 @@ import laspy
 import numpy as np
 import plyfile
 
-from pointrank.data import Points
+from pointrank.data import Cloud, Points
+from pointrank.data.cache.entries import cached_blocks
+from pointrank.data.cache.sources import Source
 from pointrank.data.io import read_chunks
 from pointrank.data.io.chunk import Findings, ReadSettings
+from pointrank.errors import InputError
 
 
 def scatter(count=400, seed=0, side=40.0, codes=(2, 5, 6)):
@@ -73,6 +76,14 @@ def read_file(path, **settings):
     attributes = {name: np.concatenate([chunk.attributes[name] for chunk in chunks]) for name in chunks[0].attributes}
     xyz, index = np.concatenate([chunk.xyz for chunk in chunks]), np.concatenate([chunk.index for chunk in chunks])
     return Points(xyz, np.concatenate(codes), index, attributes), findings
+
+
+def cached_cloud(path):
+    """One file through the cache, with no labels."""
+    [(entry, block)] = cached_blocks([[Source.of_file(path.name, str(path))]])
+    if not block.size:
+        raise InputError(f"{path} has no points.")
+    return Cloud(path.name, str(path), block, entry, np.full(2**16, -1, np.int16), 0)
 
 
 def in_order(cloud):

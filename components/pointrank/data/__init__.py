@@ -9,14 +9,13 @@ from pointrank.data.points import Points
 from pointrank.data.splits.record import trained_on, training_marks, write_splits
 
 if TYPE_CHECKING:
-    from pointrank.data.datasets.loading import cache_file, list_folds, load_corpus
+    from pointrank.data.datasets.loading import list_folds, load_corpus
 
 __all__ = [
     "Cloud",
     "Corpus",
     "Dataset",
     "Points",
-    "cache_file",
     "list_folds",
     "load_corpus",
     "trained_on",

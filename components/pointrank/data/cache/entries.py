@@ -57,9 +57,9 @@ def sole_writer(target: Path) -> Iterator[None]:
         ) from None
 
 
-def cached_blocks(entries: Sequence[Sequence[Source]], folder: Path | None = None) -> list[tuple[str, Block]]:
+def cached_blocks(entries: Sequence[Sequence[Source]]) -> list[tuple[str, Block]]:
     """The entry's path and the block for each source. Each list of sources shares an entry."""
-    paths = [_entry_path(_key(sources), folder) for sources in entries]
+    paths = [_entry_path(_key(sources)) for sources in entries]
     found = [_load(path) for path in paths]
     if missing := [number for number, blocks in enumerate(found) if blocks is None]:
         sizes = {number: sum(size for size, _, _ in _stamps(entries[number])) for number in missing}
@@ -76,8 +76,8 @@ def cached_result(key: Any, write: Callable[[IO[bytes]], Any]) -> tuple[str, Any
     return str(path), _load(path) or _build(path, write)
 
 
-def _entry_path(key: str, folder: Path | None = None) -> Path:
-    return (folder or cache_root() / f"clouds-{FORMAT}") / f"{key}.points"
+def _entry_path(key: str) -> Path:
+    return cache_root() / f"clouds-{FORMAT}" / f"{key}.points"
 
 
 def _stamps(sources: Sequence[Source]) -> list[tuple[int, int, int]]:

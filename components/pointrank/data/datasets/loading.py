@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pointrank.data import synthetic
-from pointrank.data.cache.block import NO_CODE, Block
+from pointrank.data.cache.block import Block
 from pointrank.data.cache.cloud import Cloud
 from pointrank.data.cache.entries import cached_blocks
 from pointrank.data.cache.sources import Source
@@ -116,16 +116,6 @@ def load_corpus(
 def list_folds(data: str | os.PathLike[str], wanted: str | None = None) -> tuple[str, ...]:
     """The names of the data's folds, if it has any; or, where `wanted` is such as k5, of that many spatial ones."""
     return folds.fold_names(_describe(os.fspath(data), None, ReadSettings()), wanted)
-
-
-def cache_file(path: str | os.PathLike[str], folder: Path, attributes: tuple[str, ...] | None = None) -> Cloud:
-    """One file, indexed into `folder`, with no labels. `attributes` names the only ones to keep."""
-    path = Path(path).absolute()
-    source = Source.of_file(path.name, str(path))._replace(settings=ReadSettings(attributes=attributes))
-    [(entry, block)] = cached_blocks([[source]], folder)
-    if not block.size:
-        raise InputError(f"{path} has no points.")
-    return Cloud(path.name, str(path), block, entry, np.full(NO_CODE + 1, -1, np.int16), 0)
 
 
 def _describe(data: str, labels: Labels, given: ReadSettings) -> CorpusSpec:

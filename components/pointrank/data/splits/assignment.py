@@ -79,7 +79,7 @@ def complete(
             splits.pop("test", None)
         training = splits.pop("train", [])
         apart = [cloud for cloud in training if cloud not in in_squares]
-        for split, clouds in set_aside(apart, spec.scene, missing[dataset.name], fold).items():
+        for split, clouds in set_aside(apart, spec, missing[dataset.name], fold).items():
             splits[split] += clouds
         for split, part in (found for cloud in training for found in in_squares.get(cloud, {}).items()):
             splits[split].append(part)

@@ -7,7 +7,8 @@ from itertools import compress
 import numpy as np
 
 from pointrank.data.cache.cloud import Cloud
-from pointrank.data.datasets.corpus import Scene
+from pointrank.data.datasets.notes import listed
+from pointrank.data.datasets.spec import CorpusSpec
 from pointrank.data.splits import choice
 from pointrank.data.splits.choice import SHARE, SpatialFold
 
@@ -20,17 +21,17 @@ Parted = tuple[list[Cloud], list[Cloud]]
 
 
 def set_aside(
-    clouds: list[Cloud], scene: Scene, splits: Sequence[str], fold: SpatialFold | None
+    clouds: list[Cloud], spec: CorpusSpec, splits: Sequence[str], fold: SpatialFold | None
 ) -> dict[str, list[Cloud]]:
     """`train` and each of `splits`. The choice depends on the points alone, not on a seed or on file names."""
-    whole = len(clouds) >= max(FEWEST_FILES[scene], fold.total if fold else 0)
+    whole = len(clouds) >= max(FEWEST_FILES[spec.scene], fold.total if fold else 0)
     parts = {}
     for split in splits:
         own_fold = fold if split == "test" else None
-        if scene == "shapes":
+        if spec.scene == "shapes":
             clouds, parts[split] = _by_category(clouds, own_fold)
         elif whole and len(clouds) > 1:
-            clouds, parts[split] = _by_file(clouds, scene, split, own_fold)
+            clouds, parts[split] = _by_file(clouds, spec, split, own_fold)
         else:
             cut = [_by_strip(cloud, own_fold) for cloud in clouds]
             clouds, parts[split] = ([area for areas in cut for area in areas[side]] for side in (0, 1))
@@ -52,7 +53,7 @@ def _by_category(clouds: list[Cloud], fold: SpatialFold | None) -> Parted:
     return _parted(clouds, {shape for shapes in groups for shape in shapes[: max(round(len(shapes) * SHARE), 1)]})
 
 
-def _by_file(clouds: list[Cloud], scene: Scene, split: str, fold: SpatialFold | None) -> Parted:
+def _by_file(clouds: list[Cloud], spec: CorpusSpec, split: str, fold: SpatialFold | None) -> Parted:
     ordered = sorted(clouds, key=lambda cloud: cloud.block.checksum if split == "val" else cloud.fingerprint)
     counts = np.array([cloud.class_counts for cloud in ordered])
     lower, upper = np.array([(cloud.block.lower[:2], cloud.block.upper[:2]) for cloud in ordered]).transpose(1, 0, 2)
@@ -63,9 +64,15 @@ def _by_file(clouds: list[Cloud], scene: Scene, split: str, fold: SpatialFold | 
     else:
         sides = TILE_SIDES[np.abs(np.log(TILE_SIDES / (upper - lower).max(axis=1, initial=1e-2)[:, None])).argmin(1)]
         cells = np.floor((lower + upper) / 2 / sides[:, None]).astype(np.int64)
-        on_a_map = scene == "aerial" and 2 * len(np.unique(cells, axis=0)) > len(cells)
+        on_a_map = spec.scene == "aerial" and 2 * len(np.unique(cells, axis=0)) > len(cells)
         by_points = np.array([int(cloud.fingerprint, 16) % choice.PERIOD for cloud in ordered])
-        taken = choice.for_test(counts, choice.grid_turns(cells) if on_a_map else by_points)
+        turns = choice.grid_turns(cells) if on_a_map else by_points
+        taken = choice.for_test(counts, turns)
+        if stand_ins := [cloud.name for cloud in compress(ordered, taken & (turns > 0))]:
+            spec.notes.append(
+                f"With so few files the test data is {listed(stand_ins)}, which more files may replace. "
+                "To keep it, make it the test split, as by moving it into a folder named test"
+            )
     return _parted(clouds, set(compress(ordered, taken)))
 
 

@@ -126,18 +126,20 @@ def _compare_all(members: list[_Member], scene: Scene, out: IO[bytes]) -> dict[s
 
     clouds = [member.cloud for member in members]
     neighbours = compare.overlapping(clouds)
-    stacked = np.array([scene != "aerial" or len(others) > compare.MOST_NEIGHBOURS for others in neighbours])
-    likely = compare.likely_to_share(clouds, np.flatnonzero(stacked & [len(others) > 0 for others in neighbours]))
+    aerial = scene == "aerial"
+    stacked = [compare.is_stacked(one, len(others), aerial) for one, others in zip(clouds, neighbours, strict=True)]
+    likely = compare.likely_to_share(clouds, np.flatnonzero(stacked))
     found: dict[str, Any] = {"selections": [], "losses": [], "same_area": []}
     places = DisjointSet(range(len(clouds)))
     lost: dict[int, np.ndarray] = {}  # by row: 0 if kept, 1 if lost within the split, 2 if lost to another
     for number, (member, others) in enumerate(zip(members, neighbours, strict=True)):
-        in_stack = stacked[number] and (scene != "aerial" or compare.is_local(member.cloud))
+        on_a_map = aerial and not compare.is_local(member.cloud)
         for other in others[others > number].tolist():
-            if in_stack and stacked[other] and (number, other) not in likely:
+            unlikely = stacked[number] and stacked[other] and (number, other) not in likely
+            if unlikely and not on_a_map:
                 continue
             pair = member, members[other]
-            if shared := compare.shared_points(member.cloud, clouds[other]):
+            if shared := None if unlikely else compare.shared_points(member.cloud, clouds[other]):
                 _check_labels(pair, shared)
                 for at, rival, matches in ((number, other, shared[0]), (other, number, shared[1])):
                     rows = matches.rows[_loses(members[at].split, members[rival].split, matches, at > rival)]
@@ -146,10 +148,7 @@ def _compare_all(members: list[_Member], scene: Scene, out: IO[bytes]) -> dict[s
             lower, upper = compare.common_box(member.cloud, clouds[other])
             if (upper - lower)[:2].min() < TOUCHING_M:
                 continue
-            if shared or (
-                scene == "aerial"
-                and (not compare.is_local(member.cloud) or compare.same_surface(member.cloud, clouds[other]))
-            ):
+            if shared or on_a_map or (aerial and compare.same_surface(member.cloud, clouds[other])):
                 if pair[0].split == pair[1].split == "train":
                     places.merge(number, other)
                 elif pair[0].split != pair[1].split and not shared:

@@ -14,9 +14,9 @@ ROUNDING_M = 0.0101
 """How far a point moves along an axis when it is saved again with another scale or offset."""
 LOCAL_M = 10_000
 """Coordinates this close to the origin may be a file's own, and then say nothing of its place."""
-MOST_NEIGHBOURS = 12
-"""A cloud whose bounds overlap more than this many is one of a stack, as rooms in local coordinates are."""
-SKETCH_POINTS, SKETCH_HITS = 256, 5
+MOST_NEIGHBOURS, MOST_LOCAL_NEIGHBOURS = 64, 12
+"""A cloud whose bounds overlap more others is one of a stack, in which not every pair can be compared."""
+SKETCH_POINTS, SKETCH_HITS = 1024, 5
 
 
 class Matches(NamedTuple):
@@ -31,6 +31,10 @@ class Matches(NamedTuple):
 
 def is_local(cloud: Cloud) -> bool:
     return bool(np.abs(cloud.lower[:2]).max() < LOCAL_M)
+
+
+def is_stacked(cloud: Cloud, neighbours: int, aerial: bool) -> bool:
+    return neighbours > (0 if not aerial else MOST_LOCAL_NEIGHBOURS if is_local(cloud) else MOST_NEIGHBOURS)
 
 
 def common_box(first: Cloud, second: Cloud) -> tuple[np.ndarray, np.ndarray]:
