@@ -2,9 +2,9 @@ import laspy
 import numpy as np
 import pytest
 
-from pointrank.data import cache_file, load_corpus
+from pointrank.data import load_corpus
 from pointrank.errors import InputError
-from tests.data.samples import in_order, noted
+from tests.data.samples import cached_cloud, in_order, noted
 
 pytestmark = pytest.mark.slow
 
@@ -13,7 +13,7 @@ def test_every_public_test_file_is_read_or_truly_has_no_cloud(shared, tmp_path):
     refused = {}
     for path in (shared / "data/formats").glob("*/*"):
         try:
-            cloud = cache_file(path, tmp_path)
+            cloud = cached_cloud(path)
         except InputError as error:
             refused[path.name] = str(error).removeprefix(f"{path} ")
         else:
