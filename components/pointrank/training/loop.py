@@ -16,7 +16,7 @@ from pointrank.errors import InputError, OutOfMemoryError
 from pointrank.files import atomic, write_json
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metadata import Metadata
-from pointrank.inference.scoring import Windows, score
+from pointrank.inference.scoring import Windows
 from pointrank.models import build_model
 from pointrank.models.runtime import pick_device
 from pointrank.sampling.blocks import survey_density
@@ -24,6 +24,7 @@ from pointrank.sampling.centres import class_shares, class_weights
 from pointrank.training.cost import forward_cost
 from pointrank.training.epochs import Epochs
 from pointrank.training.finetuning import Pretrained
+from pointrank.training.finishing import finish
 from pointrank.training.recipe import Recipe
 from pointrank.training.resources import Measurements, Monitor
 from pointrank.training.schedule import epoch_rates
@@ -87,10 +88,10 @@ def fit(
 
         network.load_state_dict(state.best_weights(progress))
         network.eval()
-        classifier.save(artifacts / "model")
         summary = _training_summary(network, progress) | monitor.summary() | forward_cost(network, recipe.spec, where)
         with _timed(summary, "time/final_s"):
-            summary |= _final_scores(classifier, corpus, folder / "evidence.npz")
+            summary |= finish(classifier, corpus, recipe, folder / "evidence.npz")
+        classifier.save(artifacts / "model")
         write_json(artifacts / "summary.json", summary)
         return summary
 
@@ -172,13 +173,6 @@ def _training_summary(network: torch.nn.Module, progress: RunProgress) -> Measur
         "time/step_ms": statistics.median(progress.step_ms),
         "time/compile_s": progress.compile_s,
     } | {phase: sum(row[phase] for row in history) for phase in PHASES}
-
-
-def _final_scores(classifier: Classifier, corpus: Corpus, evidence: Path) -> Measurements:
-    """Scores over every labelled point. The pictures show the test split, or validation where there is none."""
-    results = [score(classifier, corpus, split) for split in ("val", "test") if corpus.split(split)]
-    results[-1].save(evidence)
-    return {key: value for result in results for key, value in result.metrics.scores().items()}
 
 
 def _write_tables(artifacts: Path, progress: RunProgress) -> None:

@@ -54,7 +54,22 @@ _AERIAL = TrainingProtocol(
     rate=0.01,
     schedule="cosine",
     augmentation=Augmentation(
-        rotate=True, mirror=True, stretch=0.25, tilt=0.08, noise=0.2, vary_noise=True, sparse=0.5, forget=0.3
+        rotate=True,
+        mirror=True,
+        stretch=0.25,
+        tilt=0.08,
+        noise=0.2,
+        vary_noise=True,
+        sparse=0.5,
+        forget=0.3,
+        steep=0.1,
+        roofs=0.08,
+        forest=0.2,
+        photogrammetry=0.1,
+        water=0.1,
+        strips=0.15,
+        outliers=0.2,
+        terrain_error=0.3,
     ),
     scored_samples=12,
     weight_decay=0.01,
@@ -79,8 +94,7 @@ _SHAPES = replace(
     weight_power=0.0,
 )
 _STANDARD_RATE = 0.004
-
-_AERIAL_INPUTS = ("local_heights", "surface")
+_AERIAL_INPUTS = ("terrain", "local_heights", "surface")
 
 # The evaluation paper gives neither the rate nor its decay; these are the defaults of the framework that it used.
 _EVALUATION_PAPER = TrainingProtocol(
