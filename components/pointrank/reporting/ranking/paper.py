@@ -160,7 +160,8 @@ def _cloud(comparison: Comparison) -> Iterator[Part]:
         for model, picture in pictures.items()
         if np.array_equal(picture.xyz, first.xyz) and picture.classes == first.classes
     }
-    caption = f"A test cloud{f' ({first.source})' * bool(first.source)}: its labelled points, as they are and as each model labels them."
+    source = f" ({first.source})" if first.source else ""
+    caption = f"A test cloud{source}: its labelled points, as they are and as each model labels them."
     caption += " Of several seeds, the best on validation is shown." * bool(comparison.seeds.max() > 1)
     yield Plot("test-cloud", caption, cloud_figure(first, same))
     if absent := [model for model in comparison.order[:MOST_PICTURED] if model not in same]:
