@@ -92,8 +92,7 @@ def _by_model(runs: Runs) -> Iterator[Runs]:
 
     def identity(run: RunRecord) -> Hashable:
         chosen = run.param("tune.trials") or tuple(settings(run).items())  # each fold is tuned by itself
-        code = run.param("code.digest")
-        return run.param("variant.name"), chosen, code, *_origin(run).values(), bool(run.fold)
+        return run.param("variant.name"), chosen, run.param("code.digest"), *_origin(run).values(), bool(run.fold)
 
     for alike in _group(runs, identity):
         varied = any(len(set(map(budget, fold))) > 1 for fold in _group(alike, lambda run: run.fold))
@@ -159,7 +158,8 @@ def _complete_groups(models: list[Runs], tasks: dict[RunRecord, Hashable]) -> It
 
 def _largest_complete(owned: Sequence[frozenset[T]]) -> frozenset[T]:
     counts = Counter(owned)
-    candidates = [*counts, *(a & b for a, b in combinations(counts, 2)), frozenset.intersection(*counts)]
+    overlaps = (a & b for a, b in combinations([own for own in counts if len(own) > 1], 2))
+    candidates = dict.fromkeys([*counts, *overlaps, frozenset.intersection(*counts)])
     sharing = {tasks: sum(n for own, n in counts.items() if tasks <= own) for tasks in candidates if tasks}
     return max(sharing, key=lambda tasks: (sharing[tasks] > 1, sharing[tasks] * len(tasks), sharing[tasks]))
 

@@ -24,12 +24,13 @@ class Cell(NamedTuple):
     bold: bool
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     title: str
     cells: list[Cell]
     numeric: bool
 
-    @property
+    @cached_property
     def longest(self) -> int:
         return max((len(cell.text) for cell in self.cells), default=0)
 

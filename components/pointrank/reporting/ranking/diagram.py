@@ -21,7 +21,7 @@ def diagram(test: Friedman, numbers: Mapping[str, int]) -> Figure:
     ranks = test.mean_ranks.head(MOST_SHOWN)
     groups, half = replace(test, mean_ranks=ranks).groups(), math.ceil(len(ranks) / 2)
     names = [wrap(model, 30) for model in ranks.index]
-    side = 0.85 + 0.069 * max(len(line) for name in names for line in name.splitlines())
+    side = 0.9 + 0.069 * max(len(line) for name in names for line in name.splitlines())
     row_height = 0.07 + 0.15 * max(len(name.splitlines()) for name in names)
     last = len(ranks) if len(ranks) == len(test.mean_ranks) else max(math.ceil(ranks.max()), 2)
     scale = (WIDTH - 2 * side) / (last - 1)
@@ -47,7 +47,7 @@ def diagram(test: Friedman, numbers: Mapping[str, int]) -> Figure:
         end, outward = (side - 0.15, -0.06) if left else (x(last) + 0.15, 0.06)
         pen.line([x(rank), x(rank), end], [axis, y, y], color=colour(numbers[model]), lw=1.2, marker="o", markevery=[0])
         pen.text(end + outward, y, f"{rank:.2f}", ha="right" if left else "left")
-        pen.text(end + outward * (5 + len(f"{rank:.0f}") * 1.5), y, names[place], ha="right" if left else "left")
+        pen.text(end + outward * (6 + len(f"{rank:.0f}") * 1.5), y, names[place], ha="right" if left else "left")
     for row, group in enumerate(groups):
         ends = [x(ranks[group[0]]) - 0.03, x(ranks[group[-1]]) + 0.03]
         pen.line(ends, [axis + 0.17 + 0.1 * row] * 2, color=INK, lw=3.5, solid_capstyle="round", gid="bar")
