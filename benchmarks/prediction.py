@@ -1,82 +1,176 @@
-"""Time `pointrank predict` on synthetic surveys: python -m benchmarks.prediction --checkpoint model/ [--millions 5 50]
+"""Time `pointrank predict` on synthetic surveys: python -m benchmarks.prediction [large tiles host] [--device cuda]
 
-Each survey is one LAZ file of 14 points per square metre. The whole command is timed, from its start to its exit.
+Each function returns its figures by name. "Warm" is the command within a process that has run it before, so without
+imports and compilation; "whole" is the command from its start to its exit.
 """
 
 import argparse
-import json
 import math
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import laspy
+import numpy as np
 import psutil
+import pyproj
 
-from pointrank.console import show_table
-from pointrank.data.synthetic import towns
-from pointrank.workflows import checkpoints
+import pointrank
+from pointrank.data.synthetic.surveys import Contents, make_survey
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.predictor import Prediction, Region
+from pointrank.workflows.predict import summary
 
-TOWN = towns.Site("test", side=132, density=14, relief=3, noise=0.04, built=0.5, storeys=3)
+TOWN = Contents(side=130, density=11)
+CHECKPOINT, TILE_M = "builtin:aerial", 10
+
+Figures = dict[str, float]
 
 
-def write_survey(path: Path, points: int) -> None:
+def large_file(device: str = "auto", checkpoint: str = CHECKPOINT, millions: float = 50) -> Figures:
+    """One LAZ file, beside laspy's reading and writing of it."""
+    with _scratch(device, checkpoint) as (folder, predict):
+        survey = _write_survey(folder / "survey.laz", round(millions * 1e6))
+        laspy_s, _ = _timed(_copy, survey)
+        warm_s, _ = _timed(predict, survey)
+        whole_s, peak = _whole_command(survey, device, checkpoint)
+    figures = {"laspy_s": laspy_s, "warm_s": warm_s, "whole_s": whole_s, "points_per_s": millions * 1e6 / warm_s}
+    return figures | {"warm_over_laspy": warm_s / laspy_s, "whole_over_laspy": whole_s / laspy_s, "peak_mb": peak}
+
+
+def small_tiles(device: str = "auto", checkpoint: str = CHECKPOINT, tiles: int = 2000) -> Figures:
+    """Tiles of 10 m, beside the same points in one file."""
+    with _scratch(device, checkpoint) as (folder, predict):
+        points = math.ceil(tiles * len(_town()) * (TILE_M / TOWN.side) ** 2)
+        las = laspy.read(_write_survey(folder / "all.laz", points + len(_town())))
+        cells = np.array([las.x - las.header.offsets[0], las.y - las.header.offsets[1]]) // TILE_M
+        order = (keys := cells[0] * 2**20 + cells[1]).argsort(kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)[:tiles]
+        (folder / "tiles").mkdir()
+        for path, rows in [
+            *zip((f"tiles/{number}.laz" for number in range(tiles)), groups, strict=True),
+            ("one.laz", np.concatenate(groups)),
+        ]:
+            with laspy.open(folder / path, "w", header=las.header) as out:
+                out.write_points(las.points[rows])
+        one_s, tiles_s = (_timed(predict, folder / name)[0] for name in ("one.laz", "tiles"))
+    return {
+        "points": sum(map(len, groups)),
+        "one_file_s": one_s,
+        "tiles_s": tiles_s,
+        "tiles_over_one_file": tiles_s / one_s,
+    }
+
+
+def host_work(device: str = "cpu", checkpoint: str = CHECKPOINT, millions: float = 10) -> Figures:
+    """Core-seconds for a million points, in all processes, when the device takes no time at all."""
+
+    def instant(_: Classifier, regions: Iterable[Region], **__: bool) -> Iterator[Prediction]:
+        for region in regions:
+            yield Prediction(np.zeros(region.core, np.uint8), np.full(region.core, 0.9, np.float32))
+
+    with mock.patch.object(Classifier, "classify", instant), _scratch("cpu", checkpoint) as (folder, predict):
+        survey = _write_survey(folder / "survey.laz", round(millions * 1e6))
+        laspy_s = _timed(_copy, survey)[1] / millions
+        with mock.patch.object(summary, "write_review", side_effect=summary.write_review) as review:
+            host_s = _timed(predict, survey)[1] / millions
+        review_s = _timed(summary.write_review, folder, *review.call_args.args[1:])[1] / millions
+    return {"laspy_core_s": laspy_s, "beyond_laspy_core_s": host_s - laspy_s, "review_core_s": review_s}
+
+
+@cache
+def _town() -> laspy.LasData:
+    """With the fields that a scanner fills, in its order, so that it compresses as slowly as a real one."""
+    survey, rng = make_survey(TOWN), np.random.default_rng(0)
+    inside = np.flatnonzero(((survey.xyz[:, :2] > 0.01) & (survey.xyz[:, :2] < TOWN.side - 0.01)).all(axis=1))
+    rows = inside[np.lexsort((survey.xyz[inside, 0], survey.xyz[inside, 1] // 0.5))]
+    header = laspy.LasHeader(point_format=6, version="1.4")
+    header.scales, header.offsets = np.full(3, 0.01), np.array([500_000.0, 5_400_000.0, 0.0])
+    header.add_crs(pyproj.CRS.from_epsg(32632))
+    las = laspy.LasData(header)
+    las.xyz = survey.xyz[rows] + header.offsets
+    las.return_number, las.number_of_returns = survey.return_number[rows], survey.number_of_returns[rows]
+    las.intensity, las.gps_time = rng.integers(500, 1500, len(rows)), 3e8 + np.arange(len(rows)) * 2e-6
+    return las
+
+
+def _write_survey(path: Path, points: int) -> Path:
     """Copies of one town, side by side in a square."""
-    towns._write_site(path, TOWN, 0)
-    town = laspy.read(path)
-    copies = math.ceil(points / len(town))
-    step, across = round(TOWN.side / town.header.scales[0]), math.ceil(math.sqrt(copies))
+    town = _town()
+    step, across = round(TOWN.side / town.header.scales[0]), math.ceil(math.sqrt(points / len(town)))
     with laspy.open(path, "w", header=town.header) as out:
-        for number in range(copies):
-            records = town.points[: points - number * len(town)].copy()
-            records.X, records.Y = records.X + number % across * step, records.Y + number // across * step
+        for row in range(across):
+            if (count := min(across * len(town), points - row * across * len(town))) > 0:
+                records = town.points[np.arange(count) % len(town)]
+                records.X, records.Y = records.X + np.arange(count) // len(town) * step, records.Y + row * step
+                out.write_points(records)
+    return path
+
+
+def _copy(survey: Path) -> None:
+    with laspy.open(survey) as reader, laspy.open(survey.with_name("copy.laz"), "w", header=reader.header) as out:
+        for records in reader.chunk_iterator(5_000_000):
             out.write_points(records)
 
 
-def measure(checkpoint: Path, survey: Path, device: str) -> tuple[float, float, float]:
-    """The command's seconds, those of its work on the file, and its peak resident memory in MB."""
-    folder = survey.parent
-    options = {"checkpoint": checkpoint, "input": survey, "output": folder / "out.laz", "out": folder, "device": device}
-    command = [sys.executable, "-c", "import sys, pointrank.cli; sys.exit(pointrank.cli.main())", "predict"]
-    environment = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{(folder / 'mlflow.db').as_posix()}"}
+@contextmanager
+def _scratch(device: str, checkpoint: str) -> Iterator[tuple[Path, Callable[[Path], object]]]:
+    """A folder with its own store, and a warm `predict` that writes beside its input."""
+
+    def predict(source: Path) -> object:
+        output = source.with_name(f"warm_{source.name}")
+        return pointrank.run("predict", checkpoint=checkpoint, device=device, input=source, output=output)
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with mock.patch.dict(os.environ, MLFLOW_TRACKING_URI=f"sqlite:///{(folder / 'mlflow.db').as_posix()}"):
+            predict(_write_survey(folder / "first.laz", len(_town())))
+            yield folder, predict
+
+
+def _timed(function: Callable[..., object], *arguments: Any) -> tuple[float, float]:
+    """Seconds on the clock, and on the cores of this process and of those that it ends meanwhile."""
+    started, used = time.perf_counter(), sum(os.times()[:4])
+    function(*arguments)
+    return time.perf_counter() - started, sum(os.times()[:4]) - used
+
+
+def _whole_command(survey: Path, device: str, checkpoint: str) -> tuple[float, float]:
+    """Its seconds, and the peak resident memory of its own process in MB."""
+    options = {"checkpoint": checkpoint, "input": survey, "output": survey.with_name("whole.laz"), "device": device}
+    words = [sys.executable, "-m", "pointrank", "predict", *(f"--{name}={value}" for name, value in options.items())]
     peak, started = 0, time.perf_counter()
-    words = [*command, *(f"--{name}={value}" for name, value in options.items())]
-    process = psutil.Popen(words, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(words, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, process.memory_info().rss)
         time.sleep(0.02)
     if process.returncode:
-        sys.exit(process.returncode)
-    seconds = time.perf_counter() - started
-    return seconds, json.loads((folder / "summary.json").read_text())["time/total_s"], peak / 2**20
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return time.perf_counter() - started, peak / 2**20
 
 
 def main() -> None:
+    timings = {"large": large_file, "tiles": small_tiles, "host": host_work}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--checkpoint", required=True)
-    parser.add_argument("--millions", type=float, nargs="+", default=[5, 50])
+    parser.add_argument("timings", nargs="*", default=list(timings), help=f"Any of {', '.join(timings)}.")
+    parser.add_argument("--checkpoint", default=CHECKPOINT)
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--millions", type=float, default=50, help="Of points in the large file.")
+    parser.add_argument("--tiles", type=int, default=2000)
     options = parser.parse_args()
-    with checkpoints.located(options.checkpoint) as checkpoint, tempfile.TemporaryDirectory() as scratch:
-        results = []
-        for millions in (0.05, *options.millions):  # the first compiles the kernels and makes the MLflow store
-            write_survey(survey := Path(scratch) / "survey.laz", points := round(millions * 1e6))
-            results.append((points, *measure(checkpoint.folder, survey, options.device)))
-    base_points, base_seconds, _, base_peak = results[1]
-    header = ["points", "seconds", "points/s", "without start-up", "peak MB", "size x", "time x", "memory x"]
-    rows = [
-        [
-            *(f"{points:,}", f"{seconds:.1f}", f"{points / seconds:,.0f}", f"{points / work:,.0f}", f"{peak:.0f}"),
-            *(f"{ratio:.2f}" for ratio in (points / base_points, seconds / base_seconds, peak / base_peak)),
-        ]
-        for points, seconds, work, peak in results[1:]
-    ]
-    show_table(header, rows)
+    for name in options.timings:
+        size = options.tiles if name == "tiles" else options.millions
+        figures = timings[name](options.device, options.checkpoint, size)  # type: ignore[operator]
+        print(f"{name}: " + ", ".join(f"{key} {value:,.2f}" for key, value in figures.items()), flush=True)
 
 
 if __name__ == "__main__":
