@@ -27,6 +27,7 @@ import pointrank
 from pointrank.data.synthetic.surveys import Contents, make_survey
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.predictor import Prediction, Region
+from pointrank.tracking import store
 from pointrank.workflows.predict import summary
 
 TOWN = Contents(side=130, density=11)
@@ -132,6 +133,7 @@ def _scratch(device: str, checkpoint: str) -> Iterator[tuple[Path, Callable[[Pat
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with mock.patch.dict(os.environ, MLFLOW_TRACKING_URI=f"sqlite:///{(folder / 'mlflow.db').as_posix()}"):
+            store.client()
             predict(_write_survey(folder / "first.laz", len(_town())))
             yield folder, predict
 

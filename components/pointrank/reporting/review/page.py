@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,7 @@ def write_review(
     tints = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
     places = _worst_places(tiles, model.cell)
     drawn, map_count = pictures.maps(tiles, cells, tints)
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pointrank.reporting", "assets"), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    html = environment.get_template("review.html").render(
+    html = _template().render(
         name=name,
         model=model,
         version=__version__,
@@ -76,6 +74,12 @@ def write_review(
     )
     (folder / "report.html").write_text(html, encoding="utf-8", errors="replace")
     return list(_warnings(overall, [row for row in table if row["flags"] and row["points"]], len(tiles)))
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.PackageLoader("pointrank.reporting", "assets")
+    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined).get_template("review.html")
 
 
 def _warnings(overall: list[str], flagged: list[dict[str, Any]], files: int) -> Iterator[str]:
