@@ -1,6 +1,7 @@
 """Which aerial tiles lie side by side, and so lend each other the points beyond their edges."""
 
 from collections.abc import Hashable, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -28,22 +29,23 @@ def join_tiles(
         on_top = near & (height > 0) & (width * height > MOST_OVERLAP * np.minimum(areas[later], areas[one]))
         stacked[later] |= on_top
         stacked[one] |= on_top.any()
-        if not stacked[one]:
-            close.append((one, np.flatnonzero(near) + one + 1))
-    neighbours: list[list[int]] = [[] for _ in order]
-    for one, others in close:
-        for other in order[others[~stacked[others]]].tolist():
-            neighbours[order[one]].append(other)
-            neighbours[other].append(int(order[one]))
-    return [sorted(others) for others in neighbours], _surveys(neighbours)
+        close.append(np.zeros(0, np.int64) if stacked[one] else np.flatnonzero(near) + one + 1)
+    pairs = np.array([np.repeat(np.arange(len(close)), list(map(len, close))), np.concatenate([ends[:0], *close])])
+    pairs = order[pairs[:, ~stacked[pairs[1]]]]
+    tiles, others = np.divmod(
+        np.sort(np.r_[pairs[0] * len(order) + pairs[1], pairs[1] * len(order) + pairs[0]]), len(order)
+    )
+    edges, listed = tiles.searchsorted(np.arange(len(order) + 1)).tolist(), others.tolist()
+    neighbours = [listed[start:stop] for start, stop in pairwise(edges)]
+    return neighbours, _surveys(neighbours)
 
 
 def _surveys(neighbours: list[list[int]]) -> np.ndarray:
-    surveys = [-1] * len(neighbours)
+    surveys, left = np.arange(len(neighbours)), set(range(len(neighbours)))
     for first in range(len(neighbours)):
-        waiting = [first]
-        while waiting:
-            if surveys[tile := waiting.pop()] < 0:
-                surveys[tile] = first
-                waiting += neighbours[tile]
-    return np.array(surveys, np.int64)
+        reached = {first} & left
+        while reached:
+            left -= reached
+            surveys[list(reached)] = first
+            reached = left.intersection(chain.from_iterable(neighbours[tile] for tile in reached))
+    return surveys

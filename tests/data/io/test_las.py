@@ -7,10 +7,9 @@ import pyproj
 import pytest
 from laspy.vlrs.known import GeoKeyDirectoryVlr, GeoKeyEntryStruct, WktCoordinateSystemVlr
 
-from pointrank.data import cache_file
 from pointrank.data.io import las, laz
 from pointrank.errors import InputError
-from tests.data.samples import in_order, read_file, scatter, write_las
+from tests.data.samples import cached_cloud, in_order, read_file, scatter, write_las
 
 FOOT, US_FOOT = 0.3048, 1200 / 3937
 
@@ -93,7 +92,7 @@ def test_degrees_are_projected_to_true_distances(tmp_path, record):
 
 def test_degrees_without_a_crs_are_refused(tmp_path):
     with pytest.raises(InputError, match="look like degrees"):
-        cache_file(write_las(tmp_path / "a.las", *degrees(), scale=1e-7), tmp_path)
+        cached_cloud(write_las(tmp_path / "a.las", *degrees(), scale=1e-7))
 
 
 def test_earth_centred_coordinates_are_refused(tmp_path):
@@ -106,7 +105,7 @@ def test_8_bit_colour_gives_the_same_features_as_16_bit(tmp_path):
     rgb = np.random.default_rng(0).integers(0, 256, (3, len(xyz)))
     for scale in (1, 256, 257):
         colours = dict(zip(("red", "green", "blue"), rgb * scale, strict=True))
-        cloud = cache_file(write_las(tmp_path / f"{scale}.las", xyz, codes, **colours), tmp_path)
+        cloud = cached_cloud(write_las(tmp_path / f"{scale}.las", xyz, codes, **colours))
         assert np.allclose(in_order(cloud).attributes["rgb"], rgb.T / 255, atol=0.004)
         assert any("8-bit colour" in note for note in read_file(cloud.source)[1].details) == (scale == 1)
 

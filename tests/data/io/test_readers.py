@@ -4,9 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
-from pointrank.data import cache_file
 from pointrank.errors import InputError
-from tests.data.samples import in_order, read_file, rows_text, scatter, write_las, write_ply, write_text
+from tests.data.samples import cached_cloud, in_order, read_file, rows_text, scatter, write_las, write_ply, write_text
 
 CORNERS = np.array([[0, 0, 0], [10, 0, 0], [10, 10, 0], [0, 10, 0], [0, 0, 5]], float)
 
@@ -60,7 +59,7 @@ def test_random_damage_is_read_or_refused_but_never_crashes(tmp_path, name):
         damaged = data.copy()
         damaged[rng.integers(0, min(len(data), 500), 3)] = rng.integers(0, 256, 3)
         try:
-            cloud = cache_file(write_text(tmp_path / name, damaged.tobytes()), tmp_path / "cache")
+            cloud = cached_cloud(write_text(tmp_path / name, damaged.tobytes()))
         except InputError:
             refused += 1
         else:
@@ -72,7 +71,7 @@ def test_random_damage_is_read_or_refused_but_never_crashes(tmp_path, name):
 def test_nan_coordinates_and_duplicates_are_found(tmp_path):
     xyz, codes = scatter(100)
     xyz[[3, 50], [0, 2]], xyz[8:10] = (np.nan, np.inf), xyz[7]
-    cloud = cache_file(write_ply(tmp_path / "a.ply", xyz, label=codes), tmp_path)
+    cloud = cached_cloud(write_ply(tmp_path / "a.ply", xyz, label=codes))
     assert np.array_equal(in_order(cloud).index, np.delete(np.arange(100), [3, 50]))
     assert cloud.block.notes == ["2 points with NaN or infinite coordinates were skipped"]
     assert cloud.block.duplicates == 2
@@ -159,4 +158,4 @@ def test_obj_faces_are_labelled_by_the_nearest_colour(tmp_path):
 )
 def test_other_bad_files_are_refused(tmp_path, name, text, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
-        cache_file(write_text(tmp_path / name, text), tmp_path / "cache")
+        cached_cloud(write_text(tmp_path / name, text))

@@ -79,7 +79,9 @@ def write_review(
 @cache
 def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("pointrank.reporting", "assets")
-    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined).get_template("review.html")
+    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined).get_template(
+        "review.html"
+    )
 
 
 def _warnings(overall: list[str], flagged: list[dict[str, Any]], files: int) -> Iterator[str]:
