@@ -8,8 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pointrank.compiled import njit
-from pointrank.data.terrain.grid import AXES, Links, link
+from pointrank.data.terrain.grid import AXES, FARTHEST_LINK_M, Links, link
 from pointrank.data.terrain.steps import StepRule, find_joins, find_segments, find_steps, segment_means
+
+RAISED = 0.47
+"""The score from which a point is taken to be off the ground."""
+WALL_M = 2.5
 
 
 class Scale(NamedTuple):
@@ -21,31 +25,36 @@ class Scale(NamedTuple):
     """The points of a segment are judged together."""
     opposite: float
     """The part of a drop's weight that counts only if there is one in the opposite direction too."""
-    wall: float
-    """A segment is raised if most of its rim drops by this much, even where the survey's edge cuts it."""
-    rounds: int
-    pooled: float = 0.8
-    own: float = 0.4
 
 
-RAISED = 0.47
-WALLED, OPEN = 0.5, 0.2
+NEAR = Scale(2.0, 45.0, StepRule(0.25, 0.15, highest=2.0, bend=1.0), StepRule(0.15, 0.03, longest=6.0), opposite=0.6)
+FAR = Scale(
+    8.0,
+    FARTHEST_LINK_M,
+    StepRule(1.5, 0.1, highest=4.0, slope=1.0, bend=0.15),
+    StepRule(1.0, 0.05, slope=0.15, bend=0.15, longest=20.0),
+    opposite=0.3,
+)
 
 
 def raised_scores(xyz: np.ndarray, scale: Scale) -> np.ndarray:
     """From -1 for a pit to 1 for a roof, for the lowest points of the scale's cells.
 
-    What is RAISED is set aside after each round, so that a low roof is judged without the tower beside it.
+    What is raised is set aside after each round, so that a low roof is judged without the tower beside it.
     """
     scores, rows = np.zeros(len(xyz), np.float32), np.arange(len(xyz))
-    for _ in range(scale.rounds):
+    for _ in range(3):
         links = link(xyz, scale.cell)
-        steps, segments = find_steps(links, scale.steps), find_segments(links, find_joins(links, scale.segments))
-        own = _drops(links, steps, scale.sight, scale.opposite)
-        found = np.maximum(own + scale.pooled * (segment_means(segments, own) - own), own - scale.own)
-        found[_walled(links, steps, segments, scale.wall, OPEN)[segments] > WALLED] = 1
-        scores[rows] = found
-        xyz, rows = xyz.compress(found < RAISED, axis=0), rows[found < RAISED]
+        steps, joins = find_steps(links, scale.steps), find_joins(links, scale.segments)
+        if scale is FAR:  # so coarse a grid has gaps in its walls, through which a roof would join the ground
+            clear = ~((steps != 0) | (np.take_along_axis(steps, links.after, 0) != 0) & (links.after >= 0)).any(axis=1)
+            joins &= clear[:, None] | clear[links.before]
+        segments, own = find_segments(links, joins), _drops(links, steps, scale.sight, scale.opposite)
+        found = np.maximum(0.2 * own + 0.8 * segment_means(segments, own), own - 0.4)  # a bridge joins the ground too
+        if scale is NEAR:  # only here can a cliff be told from a wall, which gives away a roof that the survey cuts
+            found[_walled(links, steps, segments)[segments] > 0.5] = 1
+        scores[rows], kept = found, found < RAISED
+        xyz, rows = xyz.compress(kept, axis=0), rows[kept]
     return scores
 
 
@@ -74,7 +83,7 @@ def _drops(links: Links, steps: np.ndarray, sight: float, opposite: float) -> np
 
 
 @njit()
-def _walled(links: Links, steps: np.ndarray, segments: np.ndarray, wall: float, open_: float) -> np.ndarray:
+def _walled(links: Links, steps: np.ndarray, segments: np.ndarray) -> np.ndarray:
     """The share of each segment's rim that is a wall down, less the share that is a wall up."""
     before, after, lengths, slopes = links
     walls, rim = np.zeros(len(steps)), np.full(len(steps), 10.0)  # so that a few links are not enough
@@ -82,9 +91,9 @@ def _walled(links: Links, steps: np.ndarray, segments: np.ndarray, wall: float, 
         for axis in range(AXES):
             j = before[i, axis]
             if j < 0 or after[i, axis] < 0:
-                rim[own] += open_
+                rim[own] += 0.2  # the edge of the data says little
             if j >= 0 and segments[j] != own:
-                step = steps[i, axis] * (abs(slopes[i, axis]) * lengths[i, axis] > wall)
+                step = steps[i, axis] * (abs(slopes[i, axis]) * lengths[i, axis] > WALL_M)
                 walls[own] += step
                 walls[segments[j]] -= step
                 rim[own] += 1

@@ -31,16 +31,24 @@ class Tin:
         return self.leaving[:-3] >= 0
 
     def add(self, rows: np.ndarray) -> None:
-        self.edges = _insert(self.xyz, self.starts, self.twins, self.leaving, self.nearby, rows, self.edges)
+        stack = np.empty(len(self.xyz), np.int32)
+        self.edges = _insert(self.xyz, self.starts, self.twins, self.leaving, self.nearby, rows, stack, self.edges)
 
     def compare(self, rows: np.ndarray) -> np.ndarray:
-        """For points of its own, the rows of `measure`."""
-        found, self.nearby[rows] = self.measure(self.xyz.take(rows, axis=0), self.nearby[rows])
+        """`measure` for points of its own."""
+        nearby = self.nearby[rows]
+        found = self.measure(self.xyz.take(rows, axis=0), nearby)
+        self.nearby[rows] = nearby
         return found
 
-    def measure(self, xyz: np.ndarray, nearby: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows of height over the surface, its slope and the distance to a near vertex; and those vertices."""
-        return _measure(self.xyz, self.starts, self.twins, self.leaving, xyz, nearby)
+    def measure(self, xyz: np.ndarray, nearby: np.ndarray) -> np.ndarray:
+        """[3, n]: each point's height over the surface, the surface's slope, and the distance to a near vertex.
+
+        The search starts at the vertices `nearby`, or -1, and leaves those near vertices in their place.
+        """
+        found = np.empty((3, len(xyz)), np.float32)
+        _measure(self.xyz, self.starts, self.twins, self.leaving, xyz, nearby, found)
+        return found
 
 
 @njit(inline="always")
@@ -68,7 +76,7 @@ def _locate(xyz: np.ndarray, starts: np.ndarray, twins: np.ndarray, edge: int, x
     return first
 
 
-@njit()
+@njit(_nrt=False)  # allocates nothing, and so need not count references
 def _insert(
     xyz: np.ndarray,
     starts: np.ndarray,
@@ -76,10 +84,11 @@ def _insert(
     leaving: np.ndarray,
     nearby: np.ndarray,
     rows: np.ndarray,
+    stack: np.ndarray,
     edges: int,
 ) -> int:
     """Split each point's triangle in three, and flip the edges that face it until all are Delaunay's."""
-    first, stack = 0, np.empty(len(xyz), np.int32)
+    first = 0
     for p in rows:
         x, y = xyz[p, 0], xyz[p, 1]
         first = _locate(xyz, starts, twins, leaving[nearby[p]] if nearby[p] >= 0 else first, x, y)
@@ -145,11 +154,16 @@ def _tangent(
         vertex = nearest
 
 
-@njit()
+@njit(_nrt=False)
 def _measure(
-    xyz: np.ndarray, starts: np.ndarray, twins: np.ndarray, leaving: np.ndarray, points: np.ndarray, nearby: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    found, vertices = np.empty((len(points), 3), np.float32), np.empty(len(points), np.int32)
+    xyz: np.ndarray,
+    starts: np.ndarray,
+    twins: np.ndarray,
+    leaving: np.ndarray,
+    points: np.ndarray,
+    nearby: np.ndarray,
+    found: np.ndarray,
+) -> None:
     first, real = 0, len(xyz) - 3
     for i in range(len(points)):
         x, y = points[i, 0], points[i, 1]
@@ -173,5 +187,4 @@ def _measure(
             tangent = xyz[vertex, 2] + (east * u + north * v) * min(1.0, EXTRAPOLATE_M / np.sqrt(least + 1e-9))
             trust = np.sqrt(64 * least / diameter) if max(a, b, c) < real else 0.0
             z, slope = tangent + trust * (z - tangent), np.sqrt(east * east + north * north)
-        found[i, 0], found[i, 1], found[i, 2], vertices[i] = points[i, 2] - z, slope, np.sqrt(least), vertex
-    return found, vertices
+        found[0, i], found[1, i], found[2, i], nearby[i] = points[i, 2] - z, slope, np.sqrt(least), vertex
