@@ -29,6 +29,10 @@ BRINKS = StepRule(0.1, 0.03, slope=0.5, longest=3.5)
 ROUGH = StepRule(0.5, 0.1, slope=4.0, bend=1.0, cliffs=True, longest=6.0)
 SEED = 0.2
 """The score under which a point is taken for ground on no other evidence."""
+PLAINLY_RAISED = 0.8
+"""From afar, ridges and embankments look raised too, but seldom this much."""
+PATCH_CELLS = 20
+"""From this size a smooth surface is a roof or the ground, and no crown or car."""
 
 
 class Growth:
@@ -50,6 +54,8 @@ class Growth:
         self.near[own] = raised_scores(points, NEAR)[cells]
         self.far[usable] = raised_scores(nodes[self.every_8m], FAR)[wide_cells]
         self.far[own] = np.maximum(self.far[own], segment_means(self.segments, self.far[self.every_2m])[cells])
+        ridge = own[(self.patch[own] < PATCH_CELLS) & (self.far[own] < PLAINLY_RAISED)]  # a large roof is smooth
+        self.far[ridge] = np.minimum(self.far[ridge], (SEED + RAISED) / 2)
         self.scores = np.maximum(self.near, self.far)
         """How raised each node is, at either scale."""
 
@@ -66,8 +72,8 @@ class Growth:
         """Add terraces and courtyards, and what slopes lead to from the surface; then densify it down to 1 m."""
         rows = self.every_2m
         scores = np.maximum(self.scores[rows], segment_means(self.segments, self.scores[rows]))
-        self.tin.add(self._new(rows[(self.patch[rows] >= 20) & (scores < SEED)]))
-        low = rows[(self.near[rows] < RAISED) & (self.far[rows] < 0.8)]  # from afar, an embankment looks raised
+        self.tin.add(self._new(rows[(self.patch[rows] >= PATCH_CELLS) & (scores < SEED)]))
+        low = rows[(self.near[rows] < RAISED) & (self.far[rows] < PLAINLY_RAISED)]
         links = link(self.nodes.take(low, axis=0), NEAR.cell)
         joins = find_joins(links, SLOPES)
         for _ in range(3):

@@ -66,8 +66,8 @@ def random_contents(rng: np.random.Generator) -> Contents:
         return float(np.exp(rng.uniform(np.log(low), np.log(high))) * (rng.random() < chance))
 
     photogrammetry, steep = rng.random() < 0.2, rng.random() < 0.35
-    density = between(6, 50) if photogrammetry else between(0.3, 1.5, 0.3) or between(1.5, 35)
-    side = (between(115_000, 190_000) / density) ** 0.5
+    density = between(6, 70) if photogrammetry else between(0.3, 1.5, 0.3) or between(1.5, 70)
+    side = (between(130_000, 210_000) / density) ** 0.5
     uses = LANDSCAPES[rng.integers(len(LANDSCAPES))]
     has_hall = not steep and rng.random() < (0.6 if "industry" in uses else 0.1)
     crossing = 0 if has_hall else 0.1 if steep else 0.35
