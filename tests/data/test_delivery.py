@@ -12,11 +12,11 @@ ORDER = np.random.default_rng(0).permutation(len(XYZ))
 WEST = XYZ[:, 0] < 20
 
 
-def right(tmp_path, reference=CODES, labels=None):
+def right(tmp_path, reference=CODES, labels=None, folder="out"):
     """How many of the reference's points get their own class, and the warnings."""
     corpus = load_corpus(write_las(tmp_path / "a.las", XYZ, reference), labels, purpose="evaluate")
-    delivery, [dataset] = Delivery(tmp_path / "out"), corpus.datasets
-    pieces = delivery.classes(dataset, dataset.clouds[0], corpus)
+    delivery, [dataset] = Delivery(tmp_path / folder, corpus), corpus.datasets
+    pieces = delivery.classes(dataset, dataset.clouds[0])
     return sum((points.labels == classes).sum() for points, classes in pieces), delivery.warnings()
 
 
@@ -56,3 +56,8 @@ def test_files_of_another_place_are_refused(tmp_path):
     write_las(tmp_path / "out/a.las", XYZ + 500, CODES)
     with pytest.raises(InputError, match="lacks 3,000 of the 3,000 labelled points"):
         right(tmp_path)
+
+
+def test_a_reference_inside_the_delivery_is_not_scored_against_itself(tmp_path):
+    write_las(tmp_path / "out/a.las", XYZ, np.full(len(XYZ), 2))
+    assert right(tmp_path, folder=".")[0] == (CODES == 2).sum()

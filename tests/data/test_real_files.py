@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import laspy
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ from tests.data.samples import cached_cloud, in_order, noted
 pytestmark = pytest.mark.slow
 
 
-def test_every_public_test_file_is_read_or_truly_has_no_cloud(shared, tmp_path):
+def test_every_public_test_file_is_read_or_truly_has_no_cloud(shared):
     refused = {}
     for path in (shared / "data/formats").glob("*/*"):
         try:
@@ -43,3 +46,15 @@ def test_shapenet(shared):
     parts = list(corpus.categories.values())
     assert all(set(cloud.read().labels) <= set(parts[cloud.category]) for cloud in corpus.split("train")["shapenet"])
     assert noted(load_corpus(shared / "data/shapenet/normal_release"), "lists name 16,881 shapes, and 4 are there")
+
+
+def test_a_real_survey_cut_into_buffered_tiles_or_strips(shared, tmp_path):
+    subprocess.run([sys.executable, shared / "faults/make.py", tmp_path], check=True)
+    whole = load_corpus(tmp_path / "clean.laz", purpose="evaluate")
+    for name in ("buffered", "strips", "noise_marked.laz"):
+        assert load_corpus(tmp_path / name, purpose="evaluate").params()["data.test"] == whole.params()["data.test"]
+        clouds = load_corpus(tmp_path / name).datasets[0].clouds
+        assert sum(cloud.size for cloud in clouds) == whole.datasets[0].clouds[0].size
+    for name, cause in {"reordered": "is in two splits", "relabelled": "same points with other labels"}.items():
+        with pytest.raises(InputError, match=cause):
+            load_corpus(tmp_path / name)

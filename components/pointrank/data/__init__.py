@@ -26,6 +26,6 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loading needs more than numpy, so it is imported at first use.
-    if name in (*__all__, "cache_file"):
+    if name in __all__:
         return getattr(import_module("pointrank.data.datasets.loading"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -24,39 +24,45 @@ MISSING = -2
 MOST_MISSING = 0.5
 
 
+def delivered_files(path: Path, notes: list[str]) -> list[str]:
+    if not path.exists():
+        raise InputError(f"--predicted: {path} does not exist. Give a classified file, or a folder of them.")
+    return expand(path.parent, path.name, "--predicted", notes)
+
+
 class Delivery:
-    def __init__(self, path: Path) -> None:
-        if not path.exists():
-            raise InputError(f"--predicted: {path} does not exist. Give a classified file, or a folder of them.")
-        self.path, self._notes = path, list[str]()
-        self.files = expand(path.parent, path.name, "--predicted", self._notes)
+    def __init__(self, path: Path, corpus: Corpus) -> None:
+        self._path, self._corpus, self._notes = path, corpus, list[str]()
+        files = delivered_files(path, self._notes)
+        reference = {cloud.source for dataset in corpus.datasets for cloud in dataset.clouds}
+        self._files = [file for file in files if file not in reference] or files
         self.missing: Counter[str] = Counter()
         """For each reference file, the labelled points that the delivery lacks."""
         self._by_stem: dict[str, list[str]] = {}
-        for file in self.files:
+        for file in self._files:
             self._by_stem.setdefault(_stem(file), []).append(file)
         self._everything: dict[tuple[str, ReadSettings], tuple[list[Cloud], np.ndarray]] = {}
 
-    def classes(self, dataset: Dataset, reference: Cloud, corpus: Corpus) -> Iterator[tuple[Points, np.ndarray]]:
+    def classes(self, dataset: Dataset, reference: Cloud) -> Iterator[tuple[Points, np.ndarray]]:
         """The reference's points in pieces, each with its delivered class; negative where there is none.
 
         A file of the same name is asked first, and the others are read only if that leaves points over.
         """
         given = reference.origin.settings if reference.origin else ReadSettings()
         settings = given._replace(label_field=None, attributes=(), noise=(), meridian=reference.frame.meridian)
-        namesakes = self._read(self._by_stem.get(_stem(reference.source), []), settings, dataset, corpus)
+        namesakes = self._read(self._by_stem.get(_stem(reference.source), []), settings, dataset)
         namesakes.sort(key=lambda cloud: cloud.name != reference.name)
         for _, points in reference.chunks():
             found = np.where(points.labels < 0, -1, MISSING).astype(np.int16)
             _look_up(points, found, namesakes)
             if (found == MISSING).any():
-                _look_up(points, found, self._around(points, settings, dataset, corpus))
+                _look_up(points, found, self._around(points, settings, dataset))
             if count := int(np.count_nonzero(found == MISSING)):
                 self.missing[reference.source] += count
             yield points, found
         if self.missing[reference.source] > MOST_MISSING * (labelled := reference.class_counts.sum()):
             raise InputError(
-                f"--predicted {self.path} lacks {self.missing[reference.source]:,} of the {labelled:,} labelled points "
+                f"--predicted {self._path} lacks {self.missing[reference.source]:,} of the {labelled:,} labelled points "
                 f"of {reference.source}. Add its classified file, with the same coordinates and units."
             )
 
@@ -64,21 +70,22 @@ class Delivery:
         lacking = f"The classified files lack {self.missing.total():,} labelled points of {listed([*self.missing])}"
         return [*dict.fromkeys(self._notes), *[f"{lacking}. These count as errors."] * bool(self.missing)]
 
-    def _around(self, points: Points, settings: ReadSettings, dataset: Dataset, corpus: Corpus) -> list[Cloud]:
+    def _around(self, points: Points, settings: ReadSettings, dataset: Dataset) -> list[Cloud]:
         """The files that may hold these points, those with the nearest middle first."""
         if (key := (dataset.name, settings)) not in self._everything:
-            clouds = self._read(self.files, settings, dataset, corpus)
+            clouds = self._read(self._files, settings, dataset)
             self._everything[key] = clouds, np.reshape([(one.lower[:2], one.upper[:2]) for one in clouds], (-1, 2, 2))
         clouds, boxes = self._everything[key]
         lower, upper = points.xyz[:, :2].min(axis=0) - ROUNDING_M, points.xyz[:, :2].max(axis=0) + ROUNDING_M
         near = np.flatnonzero(((boxes[:, 0] <= upper) & (boxes[:, 1] >= lower)).all(axis=1))
         return [clouds[at] for at in near[np.abs(boxes[near].sum(axis=1) - lower - upper).sum(axis=1).argsort()]]
 
-    def _read(self, files: list[str], settings: ReadSettings, dataset: Dataset, corpus: Corpus) -> list[Cloud]:
+    def _read(self, files: list[str], settings: ReadSettings, dataset: Dataset) -> list[Cloud]:
+        corpus = self._corpus
         written = LabelMap({name: (code,) for name, code in zip(corpus.classes, corpus.codes, strict=True)})
         own = [dataset.label_map.table(corpus.classes, old_point_format) for old_point_format in (False, True)]
         as_written, clouds = written.table(corpus.classes), []
-        sources = [[Source.of_file(name_within(self.path, file), file)._replace(settings=settings)] for file in files]
+        sources = [[Source.of_file(name_within(self._path, file), file)._replace(settings=settings)] for file in files]
         for [source], (entry, block) in zip(sources, cached_blocks(sources), strict=True):
             if block.codes == [NO_CODE]:
                 raise InputError(f"--predicted: {source.path} has no field named label, class or classification.")

@@ -202,10 +202,3 @@ def _if_unlabelled(datasets: list[Dataset], spec: CorpusSpec) -> list[Dataset]:
         spec.notes.append(f"No points: {notes.listed(empty)}")
     found = {dataset.name: [cloud for cloud in dataset.clouds if cloud.size] for dataset in datasets}
     return [Dataset(name, {UNLABELLED: clouds}) for name, clouds in found.items() if clouds]
-
-
-def cache_file(path: Path, folder: Path) -> Cloud:
-    [(entry, block)] = cached_blocks([[Source.of_file(path.name, str(path))]])
-    if not block.size:
-        raise InputError(f"{path} has no points.")
-    return Cloud(path.name, str(path), block, entry, np.full(2**16, -1, np.int16), 0)

@@ -23,7 +23,9 @@ class ErrorMap:
     """Square cells over some clouds, seen from above."""
 
     def __init__(self, clouds: Sequence[Cloud], most_cells: int, from_above: bool) -> None:
-        self.clouds, self._from_above = clouds, from_above
+        self.clouds = clouds
+        # The top of a room is all ceiling, so there a cell shows its point nearest to a third of the height.
+        self._level = None if from_above else (2 * clouds[0].lower[2] + clouds[0].upper[2]) / 3
         self._lower, upper = _bounds(clouds)
         density = float(np.median([cloud.density for cloud in clouds]))
         self.side = max((upper - self._lower).max() / most_cells, (POINTS_PER_CELL / density) ** 0.5)
@@ -37,7 +39,7 @@ class ErrorMap:
         cells = steps[:, 1] * self._shape[0] + steps[:, 0]
         np.add.at(self._labelled, cells, 1)
         np.add.at(self._wrong, cells[truth != predicted], 1)
-        heights = xyz[:, 2] * self._from_above  # in a room the top is all ceiling, so there any point will do
+        heights = xyz[:, 2] if self._level is None else -np.abs(xyz[:, 2] - self._level)
         np.maximum.at(self._top, cells, heights)
         top = heights == self._top[cells]
         self._classes[:, cells[top]] = truth[top], predicted[top]

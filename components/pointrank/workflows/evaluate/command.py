@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from pointrank.config import EvaluateOptions, flag
 from pointrank.console import progress, say, show_table
 from pointrank.data import Corpus, load_corpus, trained_on
 from pointrank.data.datasets.notes import listed
-from pointrank.data.delivery import Delivery
+from pointrank.data.delivery import Delivery, delivered_files
 from pointrank.data.labels.classes import labels_of_codes
 from pointrank.data.labels.maps import PlainLabels, parse_labels
 from pointrank.errors import InputError
@@ -38,7 +39,7 @@ def run(options: EvaluateOptions) -> tracking.Outcome:
     if options.predicted:
         if given := [name for name in ("checkpoint", "model", "probes") if getattr(options, name)]:
             raise InputError(f"--predicted scores files, with no model. Leave out {flag(given[0])}.")
-        tracked = _score_files(options, Delivery(options.predicted))
+        tracked = _score_files(options, options.predicted)
     elif options.checkpoint:
         tracked = _score_model(options, options.checkpoint)
     else:
@@ -86,23 +87,24 @@ def _score_model(options: EvaluateOptions, given: str) -> tracking.Run:
     return tracked
 
 
-def _score_files(options: EvaluateOptions, delivery: Delivery) -> tracking.Run:
-    corpus = _load(options, leave_out=set(delivery.files))
+def _score_files(options: EvaluateOptions, path: Path) -> tracking.Run:
+    corpus = _load(options, leave_out=set(delivered_files(path, [])))
+    delivery = Delivery(path, corpus)
     tiles, started = TileScores(corpus), time.perf_counter()
     metrics = Metrics(replace(corpus, classes=(*corpus.classes, tables.NO_CLASS)), "test")
     with progress("Comparing", sum(cloud.size for one in corpus.datasets for cloud in one.clouds)) as advance:
         for dataset in corpus.datasets:
             for cloud in dataset.clouds:
-                for points, classes in delivery.classes(dataset, cloud, corpus):
+                for points, classes in delivery.classes(dataset, cloud):
                     predicted = np.where(classes < 0, len(corpus.classes), classes)
                     metrics.add(dataset.name, cloud, points.labels, predicted)
                     tiles.add(dataset.name, cloud, points, predicted)
                     advance(len(points))
     summary = {key: value for key, value in metrics.scores().items() if not key.endswith(tables.NO_CLASS)}
     summary |= {"missing_points": delivery.missing.total(), "time/final_s": time.perf_counter() - started}
-    with tracking.command_run("evaluate", options, f"evaluate {delivery.path.name} on {corpus.name}") as tracked:
-        records.describe(tracked, "evaluate", options, corpus, {"predicted": str(delivery.path)})
-        _report(tracked, corpus, tiles, summary, f"the files in {delivery.path}", delivery.warnings())
+    with tracking.command_run("evaluate", options, f"evaluate {path.name} on {corpus.name}") as tracked:
+        records.describe(tracked, "evaluate", options, corpus, {"predicted": str(path)})
+        _report(tracked, corpus, tiles, summary, f"the files in {path}", delivery.warnings())
     return tracked
 
 
