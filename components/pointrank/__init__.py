@@ -31,7 +31,7 @@ def run(command: str, /, **options: Any) -> "Outcome":
 
 
 def load(checkpoint: str | os.PathLike[str], device: str = "auto", model: str | None = None) -> "Classifier":
-    """A trained model, from a run id, a `runs:/` or `models:/` URI, or a `model/` folder.
+    """A trained model, from `builtin:aerial`, a run id, a `runs:/` or `models:/` URI, or a `model/` folder.
 
     `model` is the `module:factory` of your own network, if the checkpoint holds one.
     """

@@ -158,6 +158,7 @@ def _metadata(corpus: Corpus, recipe: Recipe, init: Pretrained | None) -> Metada
         shares=tuple(tuple(class_shares({name: clouds}).tolist()) for name, clouds in datasets.items()),
         trained_on=tuple(sorted({*training_marks(corpus), *(init.metadata.trained_on if init else ())})),
         labels=corpus.labels,
+        lineage=(*init.metadata.lineage, init.digest) if init else (),
     )
 
 

@@ -1,4 +1,4 @@
-"""What `--checkpoint` may name: a folder, a run, or a model in the registry."""
+"""What `--checkpoint` may name: the shipped model, a folder, a run, or a model in the registry."""
 
 import os
 import re
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pointrank.inference.classifier import Classifier
 
 FILES = (METADATA_FILE, WEIGHTS_FILE)
+BUILT_IN = {"builtin:aerial": Path(__file__).parents[1] / "builtin" / "aerial"}
 
 
 class Checkpoint(NamedTuple):
@@ -27,7 +28,11 @@ def located(checkpoint: str, option: str = "--checkpoint") -> Iterator[Checkpoin
     """Yield the checkpoint as a folder on this machine."""
     checkpoint = checkpoint.strip()
     path = Path(checkpoint).expanduser().absolute()
-    if os.path.isdir(path):
+    if checkpoint.lower().startswith("builtin:"):
+        if checkpoint.lower() not in BUILT_IN:
+            raise InputError(f"{option} {checkpoint}: there is no such model. Choose from {', '.join(BUILT_IN)}.")
+        yield Checkpoint(BUILT_IN[checkpoint.lower()], None)
+    elif os.path.isdir(path):
         yield Checkpoint(path / "model" if (path / "model" / METADATA_FILE).is_file() else path, None)
     elif re.fullmatch(r"[0-9a-fA-F]{32}|(runs|models):/.*", checkpoint):
         from pointrank.tracking import registry
