@@ -34,7 +34,9 @@ def storage(request, monkeypatch):
 
 def loader_of(split, spec=SPEC, batch_size=4):
     datasets = tuple(Dataset(name, {"train": clouds}) for name, clouds in split.items())
-    return loader.Loader(replace(corpus(), datasets=datasets), "train", sampler_for(spec), batch_size, torch.device("cpu"))
+    return loader.Loader(
+        replace(corpus(), datasets=datasets), "train", sampler_for(spec), batch_size, torch.device("cpu")
+    )
 
 
 def sources(groups):

@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from pointrank.sampling.samplers import sampler_for
-from pointrank.sampling.samplers.base import INNER
 from pointrank.sampling.spec import SampleSpec
 from tests.ops.test_sampling import NORMS
 from tests.sampling.scenes import ORIGIN, samples_of, store_of, village
@@ -77,4 +76,4 @@ def test_a_cover_has_each_point_of_the_core_well_inside_a_sample(name):
     for crops, weights in sampler.cover(store, core):
         assert torch.equal(store.owner[crops.rows], crops.region.repeat_interleave(crops.counts))
         best.scatter_reduce_(0, crops.rows, weights, "amax")
-    assert best[core].min() >= (1 - INNER**2) ** 2 - 1e-6
+    assert best[core].min() >= (1 - sampler.spec.inner**2) ** 2 - 1e-6

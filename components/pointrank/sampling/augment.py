@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -67,8 +68,8 @@ class Augmentation:
     def __call__(self, samples: Samples, random: Randomness) -> Samples:
         count = len(samples.counts)
         for name, change in SURVEY_CHANGES.items() if "heights" in samples.attributes else ():
-            if chance := getattr(self, name):
-                samples = change(samples, random.chance(chance, count), random)
+            if chosen := random.host.binomial(count, min(getattr(self, name), 1)):  # samples are in random order
+                samples = samples.changing_first(chosen, partial(change, random=random))
         if self.drop:
             samples = samples.keep(
                 random.uniform(len(samples.xyz)) >= samples.spread(self.drop * random.uniform(count))

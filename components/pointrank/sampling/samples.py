@@ -1,5 +1,6 @@
 """Many samples at once, between their cropping and their packing into batches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,6 +13,7 @@ from pointrank.sampling.store import Crops, PointStore
 
 COLUMN_SIDE = 1.0
 MAX_COLUMNS = 512
+_JOINED = ("xyz", "labels", "counts", "rows", "region")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,27 @@ class Samples:
         attributes = {name: take(values, kept) for name, values in self.attributes.items()}
         counts = count_rows(owner, len(self.counts))
         return replace(self, xyz=xyz, labels=labels, attributes=attributes, owner=owner, counts=counts, rows=rows)
+
+    def changing_first(self, count: int, change: Callable[[Self], Self]) -> Self:
+        """With the first `count` samples changed, and moved behind the others."""
+        edge = int(self.counts[:count].sum())
+        rest, first = self._part(slice(count, None), slice(edge, None)), change(self._part(slice(count), slice(edge)))
+        fields = {name: torch.cat([getattr(rest, name), getattr(first, name)]) for name in _JOINED}
+        return replace(
+            self,
+            owner=torch.cat([rest.owner - count, first.owner + len(rest.counts)]),
+            attributes={name: torch.cat([own, first.attributes[name]]) for name, own in rest.attributes.items()},
+            recorded={name: torch.cat([own, first.recorded[name]]) for name, own in rest.recorded.items()},
+            **fields,  # type: ignore[arg-type]
+        )
+
+    def _part(self, samples: slice, points: slice) -> Self:
+        attributes = {name: values[points] for name, values in self.attributes.items()}
+        recorded = {name: has[samples] for name, has in self.recorded.items()}
+        xyz, labels, owner, rows = (values[points] for values in (self.xyz, self.labels, self.owner, self.rows))
+        return type(self)(
+            xyz, labels, attributes, recorded, owner, self.counts[samples], self.store, rows, self.region[samples]
+        )
 
     def columns(self) -> "Columns":
         """A raster of square metres under each sample; of larger cells, if it is very wide."""

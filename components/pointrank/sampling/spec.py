@@ -25,6 +25,10 @@ class SampleSpec:
     fill: Literal["mask", "duplicate"] = "mask"
     published: bool = False
     """Cut as the papers do, with spheres for aerial data and random subsampling, instead of cylinders and voxels."""
+    overlap: float = 2.0
+    """The number of samples that see a point in prediction, on average."""
+    inner: float = 0.85
+    """In prediction, every point lies within this share of some sample's radius."""
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Augmentations that give aerial samples what real surveys have, and a few training sites lack.
 
-Each takes samples that have `heights` over the terrain, and changes those for which `chosen` [S] is true.
+Each takes samples that have `heights` over the terrain.
 """
 
 import math
@@ -17,12 +17,12 @@ from pointrank.sampling.samples import Samples
 BUILDING, VEGETATION = ("building", "buildings", "roof"), ("vegetation", "high vegetation", "tree", "trees")
 
 
-def add_roofs(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def add_roofs(samples: Samples, random: Randomness) -> Samples:
     """A flat or gently ridged roof covers a side, a corner or all of the sample."""
     if (building := _label(samples, BUILDING)) is None:
         return samples
-    count, across = len(chosen), _across(samples, random, -1.5, 0.6)
-    covered = samples.spread(chosen) & (across > 0) & (_across(samples, random, -2.0, 0.3) > 0)
+    count, across = len(samples.counts), _across(samples, random, -1.5, 0.6)
+    covered = (across > 0) & (_across(samples, random, -2.0, 0.3) > 0)
     z, heights = samples.xyz[:, 2], samples.attributes["heights"]
     eaves = reduce_groups(z - heights[:, 0], samples.counts, "max") + random.uniform(count, low=3, high=18)
     pitch = random.uniform(count, low=-0.2, high=0.2).clamp(min=0)
@@ -30,58 +30,58 @@ def add_roofs(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
     on_top, lifted = _depth(samples) == 0, raise_points(samples, (roof - z) * covered)
     # The loose surface may lie on a large roof, and what was recorded of the points no longer fits them.
     lifted.attributes["heights"][:, 2] *= ~(covered & samples.spread(random.chance(0.5, count)))
-    recorded = {name: has & ~chosen for name, has in samples.recorded.items()}
+    recorded = {name: torch.zeros_like(has) for name, has in samples.recorded.items()}
     return replace(lifted, labels=samples.labels.masked_fill(covered, building), recorded=recorded).keep(
         on_top | ~covered
     )
 
 
-def grow_forest(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def grow_forest(samples: Samples, random: Randomness) -> Samples:
     """Trees grow taller, and let fewer pulses through to what is under them."""
     if (vegetation := _label(samples, VEGETATION)) is None:
         return samples
-    count, heights = len(chosen), samples.attributes["heights"][:, 0]
-    growth = samples.spread(chosen * random.uniform(count, high=1.2)) * (samples.labels == vegetation)
-    hidden = (_depth(samples) > 2) & (random.uniform(len(heights)) < samples.spread(chosen * random.uniform(count)))
+    count, heights = len(samples.counts), samples.attributes["heights"][:, 0]
+    growth = samples.spread(random.uniform(count, high=1.2)) * (samples.labels == vegetation)
+    hidden = (_depth(samples) > 2) & (random.uniform(len(heights)) < samples.spread(random.uniform(count)))
     return raise_points(samples, growth * heights.clamp(min=0)).keep(~hidden)
 
 
-def close_surfaces(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def close_surfaces(samples: Samples, random: Randomness) -> Samples:
     """Photogrammetry sees nothing under a crown, and sees the crown as one smooth surface."""
     columns, z = samples.columns(), samples.xyz[:, 2]
     top = -columns.lowest(-z)
     seen = top.isfinite()
     smooth = _blurred(top.where(seen, 0)) / _blurred(seen.float())
-    depth, selected = columns.at_points(top) - z, samples.spread(chosen)
-    crown = selected & (samples.labels == _label(samples, VEGETATION, -2))
+    depth = columns.at_points(top) - z
+    crown = samples.labels == _label(samples, VEGETATION, -2)
     wall = samples.labels == _label(samples, BUILDING, -2)
     rise = (columns.at_points(smooth) - z).clamp(min=-0.5 * samples.attributes["heights"][:, 0].clamp(min=0))
-    return raise_points(samples, rise.where(crown, 0)).keep(~selected | wall | (depth < 0.5))
+    return raise_points(samples, rise.where(crown, 0)).keep(wall | (depth < 0.5))
 
 
-def flood(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def flood(samples: Samples, random: Randomness) -> Samples:
     """Water gives no returns, and nor does what lies past the survey's edge."""
-    return samples.keep(~samples.spread(chosen) | (_across(samples, random, 0.0, 0.7) < 0))
+    return samples.keep(_across(samples, random, 0.0, 0.7) < 0)
 
 
-def shift_strips(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def shift_strips(samples: Samples, random: Randomness) -> Samples:
     """The points of a second flight strip lie up to 0.3 m higher."""
-    shift = samples.spread(chosen * random.uniform(len(chosen), high=0.3))
+    shift = samples.spread(random.uniform(len(samples.counts), high=0.3))
     return raise_points(samples, shift * random.chance(0.5, len(shift)))
 
 
-def add_outliers(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def add_outliers(samples: Samples, random: Randomness) -> Samples:
     """A few points become noise, over or under the rest, that was not found."""
-    moved = samples.spread(chosen) & random.chance(0.003, len(samples.xyz))
+    moved = random.chance(0.003, len(samples.xyz))
     raised = raise_points(samples, 8 * random.laplace(len(moved)) * moved)
     return replace(raised, labels=samples.labels.masked_fill(moved, UNLABELLED))
 
 
-def misjudge_terrain(samples: Samples, chosen: Tensor, random: Randomness) -> Samples:
+def misjudge_terrain(samples: Samples, random: Randomness) -> Samples:
     """The terrain is wrong by waves of a few decimetres, so that a network does not rely on it alone."""
-    count = len(chosen)
+    count = len(samples.counts)
     phase = _across(samples, random, -9, 9) * samples.spread(random.uniform(count, low=0.1, high=0.6))
-    error = samples.spread(chosen * 0.4 * random.laplace(count)) * phase.sin()
+    error = samples.spread(0.4 * random.laplace(count)) * phase.sin()
     return replace(samples, attributes=samples.attributes | {"heights": samples.attributes["heights"] + error[:, None]})
 
 

@@ -26,10 +26,6 @@ FINEST = 0.01
 """Where samples are subsampled at random, points closer than this share of the spacing count as duplicates."""
 ROUNDING = 1e-7
 """Metres. A point on a sample's edge belongs to it, however large coordinates were rounded."""
-OVERLAP = 2.0
-"""The number of samples that see a point in prediction, on average."""
-INNER = 0.85
-"""Every point lies within this share of some sample's radius."""
 RIM_WEIGHT = 1e-3
 MARGIN = 2.5
 """In radii."""
@@ -169,13 +165,15 @@ class Sampler:
         box = torch.stack(xy, 1) - radius.clamp(min=self.spacing)[:, None]  # the lower corner, and minus the upper
         candidates = torch.arange(len(core), device=core.device)
         while len(candidates):
-            rows = self._lattice(store, candidates, math.sqrt(self.area / OVERLAP) * radius / self.spec.radius)
+            rows = self._lattice(
+                store, candidates, math.sqrt(self.area / self.spec.overlap) * radius / self.spec.radius
+            )
             centres = take(store.xyz, rows)[:, :2]
             rows = rows[(torch.cat([centres, -centres], 1) >= box[store.owner[rows]]).all(1)]
             crops = self.crop(store, take(store.owner, rows), take(store.xyz, rows))
             crops = self.subsample(store, crops, torch.zeros_like(crops.centre))
             distance = self.distance(store, crops)
-            needed.index_fill_(0, torch.cat([rows, crops.rows[distance <= INNER**2]]), False)
+            needed.index_fill_(0, torch.cat([rows, crops.rows[distance <= self.spec.inner**2]]), False)
             crops, places = self.limit(crops)
             yield crops, self.weight(take(distance, places))
             candidates = needed.nonzero()[:, 0]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from pointrank.ops.ragged import owners, ranges, reduce_groups, starts, take
-from pointrank.sampling.samplers.base import FINEST, INNER, Sampler, Size
+from pointrank.sampling.samplers.base import FINEST, Sampler, Size
 from pointrank.sampling.store import Crops, PointStore
 
 GROWTH = 1.4
@@ -49,7 +49,7 @@ class Nearest(Sampler):
         """The rim is the farthest point; a sample that holds its whole region has all of it well inside."""
         distance = self._squared_distance(store, crops)
         rim = reduce_groups(distance, crops.counts, "max")
-        roomy = (rim / INNER**2 * 1.001).maximum(self.radii(store)[crops.region].square())
+        roomy = (rim / self.spec.inner**2 * 1.001).maximum(self.radii(store)[crops.region].square())
         rim = roomy.where(crops.counts == store.counts[crops.region], rim.where(rim > 0, 1))
         return distance / take(rim, owners(crops.counts, len(distance)))
 
