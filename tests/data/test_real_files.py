@@ -36,6 +36,7 @@ def test_the_aerial_collection(shared):
     )
     assert "rgb" not in tests["helsinki"].attributes
     las, points = laspy.read(tests["nebraska"].source), in_order(tests["nebraska"])
+    las = las[np.asarray(las.classification) != 7]
     assert np.allclose(points.xyz, las.xyz * 1200 / 3937, rtol=1e-12)
     assert np.array_equal(points.labels == 1, las.classification == 6)
 

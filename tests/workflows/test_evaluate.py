@@ -70,6 +70,11 @@ def test_the_checkpoints_label_map_is_used(store, tmp_path):
     outcome = pointrank.run("evaluate", checkpoint=trained.artifacts, data=data)
     assert [row["points"] for row in table(outcome, "classes")] == expected
 
+    metadata = trained.artifacts / "model/pointrank.json"  # without the map, as in format 1, the run's options tell
+    metadata.write_text(json.dumps(json.loads(metadata.read_text()) | {"labels": None}))
+    outcome = pointrank.run("evaluate", checkpoint=trained.artifacts, data=data)
+    assert [row["points"] for row in table(outcome, "classes")] == expected
+
 
 def test_classified_files_get_their_scores_tables_and_page(store, tmp_path, capsys):
     truth = np.repeat([2, 2, 2, 6, 6, 5, 1], [70, 20, 10, 45, 5, 50, 30])
