@@ -9,10 +9,10 @@ import pytest
 from pointrank.data.io import las, laz
 from pointrank.errors import PointrankError
 from pointrank.inference import classifier as classifying
-from pointrank.workflows.predict import buffers, command, decoding, pipeline, scanning
+from pointrank.workflows.predict import buffers, decoding, pipeline, scanning, steps
 from pointrank.workflows.predict.workers import WorkerDiedError, Workers
 from tests.data.io.compare import same_las
-from tests.data.samples import write_las
+from tests.data.samples import write_las, write_text
 from tests.inference.examples import CODES, terraces
 from tests.workflows.predict.tiles import RIGHT, ROOF, TILES, UTM, XYZ, classes_in, files_in
 
@@ -76,6 +76,19 @@ def test_tiles_too_small_to_tell_alone_are_joined(predict, small_pieces, tmp_pat
         assert np.array_equal(classes_in(tmp_path / "out" / name), SURVEY_RIGHT[rows])
 
 
+def test_a_tile_on_a_large_roof_sees_the_ground_far_beyond_its_margin(predict, tmp_path):
+    xyz = np.random.default_rng(0).random((12_000, 3)) * (180, 180, 0.05)
+    middle = (np.abs(xyz[:, :2] - 90) < 10).all(axis=1)
+    xyz[(np.abs(xyz[:, :2] - 90) < 70).all(axis=1), 2] += 10
+    column = np.where(middle, 1, np.where(xyz[:, 0] < 80, 0, np.where(xyz[:, 0] > 100, 2, 3 + (xyz[:, 1] > 90))))
+    for tile in range(5):
+        write_las(tmp_path / "in" / f"{tile}.las", xyz[column == tile] + UTM, np.ones((column == tile).sum(), int))
+    for tile in (0, 2, 3, 4):  # so that they only lend their points
+        write_text(tmp_path / "out" / f"{tile}.las", "delivered")
+    predict(tmp_path / "in", tmp_path / "out", codes="{ground: {0: 2, 5: 6}}")
+    assert set(classes_in(tmp_path / "out" / "1.las")) == {6}
+
+
 def test_a_stray_point_is_classified_and_parts_no_tile_from_its_neighbours(predict, tiles, tmp_path):
     rows = TILES["east.laz"]
     write_las(tiles / "east.laz", np.vstack([XYZ[rows] + UTM, UTM - (50_000, 50_000, 0)]), np.ones(rows.sum() + 1, int))
@@ -117,8 +130,8 @@ def test_a_file_that_kills_its_worker_fails_alone(predict, tiles, tmp_path, monk
 @pytest.mark.slow
 def test_an_executors_jobs_share_a_folder(predict, tmp_path, monkeypatch):
     names = write_tiles(tmp_path / "in", 22)
-    monkeypatch.setattr(command, "SHARED_BYTES", 0)
-    monkeypatch.setattr(command, "_has_several_gpus", bool)
+    monkeypatch.setattr(steps, "SHARED_BYTES", 0)
+    monkeypatch.setattr(steps, "_has_several_gpus", bool)
     assert predict(tmp_path / "in", tmp_path / "out").metrics["files/classified"] == len(names)
     for name, rows in names.items():
         assert np.array_equal(classes_in(tmp_path / "out" / name), SURVEY_RIGHT[rows])

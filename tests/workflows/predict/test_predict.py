@@ -32,6 +32,15 @@ def test_a_file_is_classified_as_python_does_it_and_the_run_is_tracked(predict, 
     assert "a.las: no CRS, so metres are assumed" in capsys.readouterr().out
 
 
+def test_the_review_pictures_the_doubtful_place(predict, tmp_path):
+    xyz = XYZ.copy()
+    xyz[ROOF, 2] = 2  # halfway between two classes
+    outcome = predict(write_las(tmp_path / "a.laz", xyz + UTM, ONES), tmp_path / "b.laz")
+    first = json.loads((outcome.artifacts / "review.geojson").read_text())["features"][0]["properties"]
+    assert [first["x"], first["y"]] == pytest.approx(UTM[:2] + np.array([10, 14]), abs=1)
+    assert "<b>1.</b> a.laz, at x 512012.0, y 5419012.0" in (outcome.artifacts / "report.html").read_text()
+
+
 def test_a_files_colour_reaches_a_model_that_takes_it(predict, tmp_path, capsys):
     (model := classifier(replace(AERIAL, inputs=("rgb@1", "normals@1")), "pointnet")).save(tmp_path / "colour")
     rgb = np.eye(3, dtype=np.uint16)[LEVEL] * 255

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pointrank.data.io.units import Frame, to_degrees
-from pointrank.reporting.review.grid import scores, totals
+from pointrank.reporting.review.grid import totals
 from pointrank.reporting.review.tiles import Cells, Model, Tile
 
-MOST_AREAS = 100_000
-"""In the whole survey. Past it, the squares are made larger."""
-LISTED_SHARE, FIRST_SHARE = 0.2, 0.1
+SQUARES_PER_CELL = 4
+"""Along a side, where the grid is that fine. Errors lie along edges, so small squares hold more of them."""
+LISTED_SHARE, FIRST_SHARE = 0.15, 0.1
 """Of the points."""
 
 
@@ -33,14 +33,12 @@ class Areas(NamedTuple):
 
 
 def worst_areas(tiles: Sequence[Tile], cells: Cells, model: Model) -> Areas:
-    survey, side = np.array([tile.survey for tile in tiles], np.int64)[cells.tile], max(model.cell, cells.side)
-    while True:
-        square = [survey, cells.x // int(side / cells.side), cells.y // int(side / cells.side)]
-        (_, x, y), (points, doubt) = totals(square, [cells.points, cells.doubt])
-        if len(points) <= max(MOST_AREAS, 4 * len(tiles)):
-            break
-        side *= 2
-    order = np.argsort(-scores(points, doubt), kind="stable") if len(points) else np.zeros(0, int)
+    side = max(model.cell / SQUARES_PER_CELL, cells.side)
+    survey = np.array([tile.survey for tile in tiles], np.int64)[cells.tile]
+    square = [survey, cells.x // int(side / cells.side), cells.y // int(side / cells.side)]
+    (_, x, y), (points, doubt) = totals(square, [cells.points, cells.doubt])
+    few = np.median(points) / 10 if len(points) else 0  # so that a single point does not put its square first
+    order = np.argsort(-doubt / (points + few), kind="stable")
     order = order[: points[order].cumsum().searchsorted(LISTED_SHARE * points.sum()) + 1]
     tile, kind = commonest(square, cells.tile, cells.points), commonest(square, cells.kind, cells.doubt)
     return Areas(side, tile[order], np.column_stack([x, y])[order] * side, points[order], doubt[order], kind[order])

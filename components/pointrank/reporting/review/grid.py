@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 FARTHEST_CELL = 2**30
-MOST_CELLS, FEWEST_POINTS_PER_CELL = 250_000, 8
+MOST_CELLS, FEWEST_POINTS_PER_CELL = 250_000, 4
 PLACES, PLACE_POINTS, PLACE_REACH = 6, 15_000, 2
 """A place reaches so many cells beyond the one in its middle."""
 
@@ -62,11 +62,6 @@ def choose_side(boxes: np.ndarray, points: np.ndarray, cell: float) -> float:
     while np.minimum(((boxes[:, 1, :2] - boxes[:, 0, :2]) / side + 1).prod(axis=1), points).sum() > most:
         side *= 2
     return side
-
-
-def scores(points: np.ndarray, doubt: np.ndarray) -> np.ndarray:
-    """The mean doubt of areas, but less for those with few points, where a single one would decide it."""
-    return doubt / (points + np.median(points) / 10)
 
 
 class Grid(NamedTuple):
@@ -123,7 +118,7 @@ class WorstPlaces:
         starts = runs["count"].cumsum() - runs["count"]
         doubts = runs["count"] - np.add.reduceat(confidence, starts)
         (x, y), (points, doubt) = totals([runs["x"], runs["y"]], [runs["count"], doubts])
-        score = scores(points, doubt)
+        score = doubt / np.maximum(points, np.median(points) / 2)  # a sliver at the edge shows little
         while score[worst := score.argmax()] > self._scores[0]:
             self._scores = sorted([*self._scores[1:], float(score[worst])])
             distance = np.maximum(np.abs(runs["x"] - x[worst]), np.abs(runs["y"] - y[worst]))

@@ -27,7 +27,7 @@ class Model(NamedTuple):
     shares: Sequence[Sequence[float]]
     aerial: bool
     cell: float
-    """The side of the smallest area to review."""
+    """Metres: the side of a place that is pictured, without its surroundings."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,11 @@ class Figures:
         count, kinds = len(tiles), len(model.classes) + 1
         self.by_class = np.bincount(cells.tile * kinds + cells.kind, cells.points, count * kinds).reshape(count, kinds)
         self.points, self.doubts = self.by_class.sum(axis=1), np.bincount(cells.tile, cells.doubt, count)
-        (occupied, _, _), _ = totals([cells.tile, cells.x, cells.y], [])
+        factor = max(int(model.cell / cells.side), 1)  # finer cells would have gaps where the points are sparse
+        (occupied, _, _), _ = totals([cells.tile, cells.x // factor, cells.y // factor], [])
         boxes = np.array([tile.box or np.zeros((2, 3)) for tile in tiles])
         boxed = (boxes[:, 1, :2] - boxes[:, 0, :2]).prod(axis=1)
-        self.area = np.minimum(np.bincount(occupied, minlength=count) * cells.side**2, boxed)
+        self.area = np.minimum(np.bincount(occupied, minlength=count) * (factor * cells.side) ** 2, boxed)
         self.written = np.array([sum(tile.counts.values()) for tile in tiles], float)
         self.noises = np.array([tile.noise for tile in tiles], float)
         self.density, self.doubt = _ratio(self.points, self.area), _ratio(self.doubts, self.points)

@@ -36,7 +36,7 @@ def coding(options: PredictOptions, metadata: Metadata) -> Coding:
     marks = metadata.sample.scene == "aerial" and "none" not in options.keep
     noise = unclassified if LOW_NOISE in taken else LOW_NOISE
 
-    finds_noise = ["noise"] * (getattr(metadata, "needs_terrain", False) and "noise" not in levels)
+    finds_noise = ["noise"] * (metadata.needs_terrain and metadata.noise_code is not None and "noise" not in levels)
     known = [*levels, *finds_noise]
     only = [choose(name, known, "--only: the model has no class") for name in options.only] or known
     written = {label: code for name in only for label, code in _named(name, levels.get(name, ((0, noise),))).items()}

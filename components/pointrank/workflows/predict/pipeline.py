@@ -164,9 +164,7 @@ class Pipeline:
                     if isinstance(result, Failure):
                         failed[part.file] = result
                     else:
-                        loaded[part.file].append(
-                            Loaded(part if part.file in files else part._replace(target=None), result, number, blocks)
-                        )
+                        loaded[part.file].append(Loaded(part, result, number, blocks))
             cores = []
             for survey in job.surveys:
                 own = [one for file in _by_file(survey.parts) if file not in failed for one in loaded[file]]

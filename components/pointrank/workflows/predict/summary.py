@@ -44,13 +44,9 @@ def conclude(
         counts.update(tile.counts)
     counts = +counts
     model = Model(options.checkpoint, metadata.classes, metadata.densities, metadata.shares, work.aerial, work.cell)
-    warnings = write_review(
-        run.artifacts,
-        options.input.name,
-        model,
-        tiles,
-        [[layout.numbers[at] for at in layout.neighbours[place[file]]] if file in place else [] for file in files],
-    )
+    around = [layout.neighbours[place[file]] if file in place else [] for file in files]
+    neighbours = [[layout.numbers[at] for at in others] for others in around]
+    warnings = write_review(run.artifacts, options.input.name, model, tiles, neighbours)
 
     summary = {"format": schema.FORMAT, "points": points, "time/total_s": seconds, "points_per_s": points / seconds}
     summary |= {"files/classified": len(fresh), "files/reused": sum(file.reused for file in files)}

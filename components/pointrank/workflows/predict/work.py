@@ -40,7 +40,7 @@ class Work:
 
     @property
     def cell(self) -> float:
-        """Metres. Points are sorted into such squares, of which regions and the areas to review are made."""
+        """Metres. Points are sorted into such squares, of which regions and the places to review are made."""
         return 8.0 if self.aerial else 1.0
 
 
