@@ -17,7 +17,7 @@ def _code(value: Any) -> int | str:
 class PredictOptions(ReadingOptions):
     """Classify a point-cloud file, or a folder of them."""
 
-    checkpoint: Checkpoint
+    checkpoint: Checkpoint = "builtin:aerial"
     input: UserPath = Field(description="The file or folder to classify.")
     output: UserPath = Field(description="The file or folder to write.")
     model: Factory = None

@@ -16,7 +16,7 @@ from tests.data.samples import write_las, write_text
 from tests.inference.examples import CODES, terraces
 from tests.workflows.predict.tiles import RIGHT, ROOF, TILES, UTM, XYZ, classes_in, files_in
 
-SURVEY, SURVEY_LEVEL = terraces(64, 3)
+SURVEY, SURVEY_LEVEL = terraces(48, 4)
 SURVEY_RIGHT = np.take(CODES, SURVEY_LEVEL)
 
 
@@ -25,7 +25,7 @@ def small_pieces(monkeypatch):
     for module in (las, decoding):
         monkeypatch.setattr(module, "CHUNK_POINTS", 2000)
     monkeypatch.setattr(laz, "WRITTEN_CHUNK_POINTS", 1000)
-    monkeypatch.setattr(scanning, "BATCH_BYTES", 2**19)
+    monkeypatch.setattr(scanning, "BATCH_BYTES", 2**18)
     monkeypatch.setitem(classifying.REGION_POINTS, "cpu", 3000)
 
 
@@ -60,18 +60,19 @@ def test_a_large_file_is_decoded_once_and_classified_in_regions(
 
 
 def write_tiles(folder, side):
-    tile = (SURVEY[:, :2] // side).clip(max=63 // side) @ (100, 1)
+    tile = (SURVEY[:, :2] // side).clip(max=47 // side) @ (100, 1)
     names = {f"{number * 7919 % 1009:04.0f}.laz": tile == number for number in np.unique(tile)}
     for name, rows in names.items():
         write_las(folder / name, SURVEY[rows] + UTM, np.ones(rows.sum(), int))
     return names
 
 
-@pytest.mark.parametrize("budget", [2**30, 600_000], ids=["one job", "several jobs"])
-def test_tiles_too_small_to_tell_alone_are_joined(predict, small_pieces, tmp_path, monkeypatch, budget):
-    names = write_tiles(tmp_path / "in", 6)
+@pytest.mark.parametrize("budget", [2**30, 1_200_000], ids=["one job", "several jobs"])
+def test_tiles_too_small_to_tell_alone_are_joined(predict, decoded, tmp_path, monkeypatch, budget):
+    names = write_tiles(tmp_path / "in", 7)
     monkeypatch.setattr(pipeline, "memory_budget", lambda: budget)
     predict(tmp_path / "in", tmp_path / "out")
+    assert (sum(decoded) == len(SURVEY)) == (budget == 2**30)
     for name, rows in names.items():
         assert np.array_equal(classes_in(tmp_path / "out" / name), SURVEY_RIGHT[rows])
 
@@ -129,7 +130,7 @@ def test_a_file_that_kills_its_worker_fails_alone(predict, tiles, tmp_path, monk
 
 @pytest.mark.slow
 def test_an_executors_jobs_share_a_folder(predict, tmp_path, monkeypatch):
-    names = write_tiles(tmp_path / "in", 22)
+    names = write_tiles(tmp_path / "in", 16)
     monkeypatch.setattr(steps, "SHARED_BYTES", 0)
     monkeypatch.setattr(steps, "_has_several_gpus", bool)
     assert predict(tmp_path / "in", tmp_path / "out").metrics["files/classified"] == len(names)

@@ -15,7 +15,7 @@ from pointrank.sampling.spec import SampleSpec
 from tests.data.io.compare import same_las
 from tests.data.samples import rows_text, write_las, write_ply, write_text
 from tests.inference.examples import AERIAL, BY_LEVEL, classifier
-from tests.workflows.predict.tiles import LEVEL, ONES, RIGHT, TILES, UTM, XYZ, classes_in, files_in
+from tests.workflows.predict.tiles import LEVEL, ONES, RIGHT, ROOF, TILES, UTM, XYZ, classes_in, files_in
 
 
 def test_a_file_is_classified_as_python_does_it_and_the_run_is_tracked(predict, store, tmp_path, capsys):
