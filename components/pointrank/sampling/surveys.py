@@ -11,6 +11,7 @@ from torch import Tensor
 
 from pointrank.batch import UNLABELLED
 from pointrank.ops.ragged import reduce_groups
+from pointrank.sampling.features.heights import erode
 from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samples import Samples
 
@@ -42,8 +43,15 @@ def grow_forest(samples: Samples, random: Randomness) -> Samples:
         return samples
     count, heights = len(samples.counts), samples.attributes["heights"][:, 0]
     growth = samples.spread(random.uniform(count, high=1.2)) * (samples.labels == vegetation)
-    hidden = (_depth(samples) > 2) & (random.uniform(len(heights)) < samples.spread(random.uniform(count)))
-    return raise_points(samples, growth * heights.clamp(min=0)).keep(~hidden)
+    reached = samples.spread(random.uniform(count) ** 3)
+    hidden = (_depth(samples) > 2) & (random.uniform(len(heights)) > reached.where(samples.labels != vegetation, 0.6))
+    samples = raise_points(samples, growth * heights.clamp(min=0)).keep(~hidden)
+
+    # Without ground to go by, the terrain's estimate climbs into the canopy.
+    columns, heights = samples.columns(), samples.attributes["heights"]
+    floor = columns.at_points(erode(columns.lowest(heights[:, 0]), 3)) * (samples.labels == vegetation)
+    climbed = samples.spread(random.chance(0.5, count, 1) * random.uniform(count, 3, high=3).clamp(max=1))
+    return replace(samples, attributes=samples.attributes | {"heights": heights - climbed * floor[:, None]})
 
 
 def close_surfaces(samples: Samples, random: Randomness) -> Samples:

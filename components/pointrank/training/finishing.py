@@ -84,7 +84,7 @@ def _varied_windows(classifier: Classifier, corpus: Corpus, each: int, recipe: R
         )
         if contents := blocks[number].read(sampler.spec, densest):
             region, xyz = contents.region, contents.region.xyz
-            xyz[:, 2] += own.standard_normal(len(xyz)) * augmentation.noise / 2 * own.random() ** 3
+            xyz += own.standard_normal(xyz.shape) * augmentation.noise * own.random() ** 2
             xyz[:, 2] += (own.random() < augmentation.strips) * own.uniform(0, 0.3) * (own.random(len(xyz)) < 0.5)
             attributes = {
                 name: values for name, values in region.attributes.items() if own.random() >= augmentation.forget
