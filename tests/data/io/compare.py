@@ -47,7 +47,9 @@ def same_las(source, target, confidence=False):
     for name in set(before.point_format.dimension_names) - {"classification", "ExtraBytes"}:
         assert np.asarray(before[name]).tobytes() == np.asarray(after[name]).tobytes(), name
     size, at = before.point_format.size, 16 if before.point_format.id >= 6 else 15
-    old, new = (las.points.array.view(np.uint8).reshape(len(las), -1)[:, :size] for las in (before, after))
+    old, new = (
+        las.points.array.view(np.uint8).reshape(len(las), las.point_format.size)[:, :size] for las in (before, after)
+    )
     assert np.array_equal(np.delete(old, at, axis=1), np.delete(new, at, axis=1))
     assert after.point_format.size == size + 4 * confidence
     return after

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import laspy
 import numpy as np
 import pytest
 
@@ -15,7 +16,7 @@ from tests.inference.examples import BY_LEVEL, CODES, classifier
 
 pytestmark = pytest.mark.slow
 
-REFUSED = {"no-points.las": "has no points", "sized_dims.ply": "has no element with x, y and z"}
+REFUSED = {"sized_dims.ply": "has no element with x, y and z"}
 
 
 def points_for_pdal(path):
@@ -50,8 +51,13 @@ def test_real_files(shared, store, tmp_path, folder, confidence):
             count, waveforms = copy["vertex"].count, False
         else:
             copy = same_las(path, output, confidence)
-            codes, count = np.asarray(copy.classification), len(copy)
+            old = laspy.read(path)
+            kept = np.isin(old.classification, (7, 18, 12) if old.point_format.id < 6 else (7, 18)) | (
+                np.asarray(old.withheld) > 0
+            )
+            assert np.array_equal(np.asarray(copy.classification)[kept], np.asarray(old.classification)[kept]), path
+            codes, count = np.asarray(copy.classification)[~kept], len(copy)
             waveforms = copy.point_format.has_waveform_packet  # PDAL opens no such file, ours or the original
             assert not confidence or (copy[list(copy.point_format.dimension_names)[-1]] >= 0.333).all(), path
         assert set(codes.tolist()) <= set(CODES), path
-        assert points_for_pdal(output) == (None if waveforms else count), path
+        assert not count or points_for_pdal(output) == (None if waveforms else count), path
