@@ -26,7 +26,7 @@ def test_labels_and_returns_agree_with_the_geometry(seed):
     contents = random_contents(np.random.default_rng(seed))
     survey = make_survey(contents._replace(side=min(contents.side / 3, 100), hall=0, precision=0.01), seed)
     height = heights(survey)
-    assert np.abs(height[survey.codes == GROUND]).max() < 0.06 + contents.strip_error / 2
+    assert (np.abs(height[survey.codes == GROUND]) < 0.06 + contents.strip_error / 2).all()
     assert (height[survey.codes == NOISE] < -0.4).all()
     assert (height[survey.codes == TREE] >= 1.5).all()
     assert (height[survey.codes != NOISE] > -0.25).all()
@@ -52,8 +52,8 @@ def test_lidar_finds_a_little_ground_under_a_canopy_and_cameras_find_none():
     shares = []
     for photogrammetry in (False, True):
         survey = make_survey(FOREST._replace(photogrammetry=photogrammetry))
-        crowns = KDTree(survey.xyz[heights(survey) > 20, :2])
-        covered = crowns.query(survey.xyz[:, :2], 8)[0][:, -1] < 0.8
+        others = KDTree(survey.xyz[:, :2]).query(survey.xyz[:, :2], 13)[1][:, 1:]
+        covered = (heights(survey)[others] > 10).mean(axis=1) > 0.9
         shares.append((survey.codes[covered] == GROUND).mean())
     assert 0.005 < shares[0] < 0.1
     assert shares[1] < 0.002

@@ -1,7 +1,7 @@
 """Pits: lowest points that lie far under what is around them, and so may be low noise.
 
-Ground under a canopy is no pit, since a canopy is not smooth and there is more ground nearby. Nor is a ditch, which goes
-on to either side; nor a hollow, over which there are no points.
+Ground under a canopy is no pit, since a canopy is not smooth and there is more ground nearby. Nor is a ditch, which
+goes on to either side; nor a hollow, over which there are no points.
 """
 
 import numpy as np

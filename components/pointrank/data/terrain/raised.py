@@ -14,6 +14,8 @@ from pointrank.data.terrain.steps import StepRule, find_joins, find_segments, fi
 RAISED = 0.47
 """The score from which a point is taken to be off the ground."""
 WALL_M = 2.5
+DECK_M = 16.0
+"""A surface this narrow between two walls down is a bridge or a roof, even if it joins the ground."""
 
 
 class Scale(NamedTuple):
@@ -49,37 +51,48 @@ def raised_scores(xyz: np.ndarray, scale: Scale) -> np.ndarray:
         if scale is FAR:  # so coarse a grid has gaps in its walls, through which a roof would join the ground
             clear = ~((steps != 0) | (np.take_along_axis(steps, links.after, 0) != 0) & (links.after >= 0)).any(axis=1)
             joins &= clear[:, None] | clear[links.before]
-        segments, own = find_segments(links, joins), _drops(links, steps, scale.sight, scale.opposite)
-        found = np.maximum(0.2 * own + 0.8 * segment_means(segments, own), own - 0.4)  # a bridge joins the ground too
-        if scale is NEAR:  # only here can a cliff be told from a wall, which gives away a roof that the survey cuts
-            found[_walled(links, steps, segments)[segments] > 0.5] = 1
+        segments = find_segments(links, joins)
+        own, decks = _drops(links, steps, scale.sight, scale.opposite)
+        found = np.maximum(0.2 * own + 0.8 * segment_means(segments, own), own - 0.4)
+        if scale is NEAR:  # only here can a wall be told from a cliff
+            found[decks] = np.maximum(found[decks], 0.6)
+            found[_walled(links, steps, segments)[segments] > 0.5] = 1  # even a roof that the survey's edge cuts
         scores[rows], kept = found, found < RAISED
         xyz, rows = xyz.compress(kept, axis=0), rows[kept]
     return scores
 
 
 @njit()
-def _drops(links: Links, steps: np.ndarray, sight: float, opposite: float) -> np.ndarray:
-    """The share of directions whose first step in sight goes down, less the share in which it goes up."""
-    before, after, lengths, _ = links
-    scores, distance = np.empty(len(steps), np.float32), np.zeros((len(steps) + 1, AXES), np.float32)
-    back, forth = np.zeros(distance.shape, np.int8), np.zeros(distance.shape, np.int8)  # row -1 is the outside
+def _drops(links: Links, steps: np.ndarray, sight: float, opposite: float) -> tuple[np.ndarray, np.ndarray]:
+    """The share of directions whose first step in sight goes down, less the share in which it goes up.
+
+    And whether the point is on a deck.
+    """
+    before, after, lengths, slopes = links
+    scores, decks = np.empty(len(steps), np.float32), np.zeros(len(steps), np.bool_)
+    shape = len(steps) + 1, AXES  # row -1 is the outside
+    distance, back, forth = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     for i in range(len(steps)):
         for axis in range(AXES):
-            j, step = before[i, axis], steps[i, axis]
-            distance[i, axis] = lengths[i, axis] + distance[j, axis] * (step == 0)
-            back[i, axis] = (step + back[j, axis] * (step == 0)) * (distance[i, axis] < sight)
+            j, is_step = before[i, axis], steps[i, axis] != 0
+            distance[i, axis] = lengths[i, axis] + distance[j, axis] * (not is_step)
+            drop = slopes[i, axis] * lengths[i, axis] * is_step + back[j, axis] * (not is_step)
+            back[i, axis] = drop * (distance[i, axis] < sight)
     for i in range(len(steps) - 1, -1, -1):
         drops = pairs = 0
         for axis in range(AXES):
             j = after[i, axis]
-            step = -steps[j, axis] * (j >= 0)
-            distance[i, axis] = lengths[j, axis] + distance[j, axis] * (step == 0)
-            forth[i, axis] = (step + forth[j, axis] * (step == 0)) * (distance[i, axis] < sight)
-            drops += back[i, axis] + forth[i, axis]
-            pairs += back[i, axis] + forth[i, axis] == 2
+            is_step = (steps[j, axis] != 0) & (j >= 0)
+            behind = distance[i, axis]
+            distance[i, axis] = lengths[j, axis] + distance[j, axis] * (not is_step)
+            drop = -slopes[j, axis] * lengths[j, axis] * is_step + forth[j, axis] * (not is_step)
+            one, other = back[i, axis], drop * (distance[i, axis] < sight)
+            forth[i, axis] = other
+            drops += (one > 0) + (other > 0) - (one < 0) - (other < 0)
+            pairs += min(one, other) > 0
+            decks[i] |= (min(one, other) > WALL_M) & (behind + distance[i, axis] < DECK_M)
         scores[i] = ((1 - opposite) * drops + 2 * opposite * pairs) / (2 * AXES)
-    return scores
+    return scores, decks
 
 
 @njit()
