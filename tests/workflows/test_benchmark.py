@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from collections import OrderedDict
 
 import pytest
 
@@ -9,7 +10,7 @@ from pointrank.config import TrainOptions
 from pointrank.data.synthetic import write_demo
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import schema
-from pointrank.tracking.store import is_complete
+from pointrank.tracking.store import client, is_complete
 from pointrank.workflows.jobs import Planner
 from tests.workflows import networks
 from tests.workflows.fixtures import children, logged_steps
@@ -107,6 +108,31 @@ def test_other_names_or_codes_make_another_job(tiny_collection, tmp_path, old, n
     before = key()
     (copy / "tiny.yaml").write_text(tiny_collection.read_text().replace(old, new))
     assert key() != before
+
+
+@pytest.mark.slow
+def test_a_deleted_child_is_trained_anew_and_a_renamed_folder_is_still_ranked(
+    tiny, store_template, tmp_path, monkeypatch
+):
+    def enter(folder):
+        """As a new process would, which has not cached where each run's artifacts are."""
+        monkeypatch.setattr("mlflow.tracking._tracking_service.utils._artifact_repos_cache", OrderedDict())
+        monkeypatch.chdir(folder)
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{folder / 'mlflow.db'}")
+        return client()
+
+    (tmp_path / "before").mkdir()
+    shutil.copy(store_template, tmp_path / "before" / "mlflow.db")
+    store = enter(tmp_path / "before")
+    with monkeypatch.context() as patch:
+        patch.setenv(TROUBLE, "bug")
+        first = pointrank.run("benchmark", models=[FRAGILE, NARROW], **tiny)
+    failed, finished = run_ids(first)
+    store.delete_run(failed)
+    enter((tmp_path / "before").rename(tmp_path / "after"))
+    second = pointrank.run("benchmark", models=[FRAGILE, NARROW], **tiny)
+    assert (second.run_id, ranked(second)) == (first.run_id, {FRAGILE, NARROW})
+    assert run_ids(second)[0] != failed and run_ids(second)[1] == finished
 
 
 @pytest.mark.slow

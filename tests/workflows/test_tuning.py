@@ -16,11 +16,11 @@ POINTWISE = WIDE.replace("wide", "Pointwise")
 
 
 @pytest.fixture
-def studies(tiny_collection, tmp_path):
+def studies(store, tiny_collection):
     """The studies of a benchmark, by variant and fold."""
 
     def make(**values):
-        given = {"data": tiny_collection, "tune": 6, "storage": f"sqlite:///{tmp_path / 'studies.db'}"}
+        given = {"data": tiny_collection, "tune": 6}
         options = BenchmarkOptions.parse(given | values)
         planner = jobs.Planner(options, gpu=False)
         with open_tuning(options, planner, benchmark._plan(options, planner)) as tuning:
@@ -45,11 +45,13 @@ def test_every_variant_searches_radius_density_and_rate_with_the_work_of_its_unt
     assert work == pytest.approx([50 * untuned.step_points] * 5, rel=0.03)
 
 
-def test_a_study_outlasts_other_seeds_and_names_but_not_another_space(studies):
+def test_a_study_outlasts_other_seeds_and_names_but_not_another_space_or_experiment(studies, tmp_path):
     def name(variant="Ours", **values):
         return studies(variants={variant: {"model": WIDE}}, **values)[variant, None].name
 
-    assert name() == name("Renamed", seeds="1,2", tune=9) != name(space={"search": {"rate": [0.1, 0.2]}})
+    (tmp_path / "space.yaml").write_text(space := "{search: {rate: [0.1, 0.2]}}")
+    assert name() == name("Renamed", seeds="1,2", tune=9) != name(experiment="other")
+    assert name() != name(space="space.yaml") == name(space=space, preset="quick")  # as config.yaml gives it
 
 
 def test_each_fold_is_tuned_on_its_own_validation_data(studies, tiny_collection):

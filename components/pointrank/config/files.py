@@ -56,9 +56,10 @@ def read_config(path: Path, known: Collection[str]) -> dict[str, Any]:
         origin = document.get("origin") if isinstance(document, dict) else None
         advice = f" It was written by `pointrank {origin.get('command')}`." if isinstance(origin, dict) else ""
         raise InputError(f"{path}: {error}{advice}") from None
+    folder = path.parent.resolve()
     if "origin" not in values:
-        import_from([str(path.parent)])
-    return {name: anchored(name, value, path.parent) for name, value in values.items() if value is not None}
+        import_from([str(folder)])
+    return {name: anchored(name, value, folder) for name, value in values.items() if value is not None}
 
 
 def parse_origin(block: Any) -> Origin:
@@ -80,7 +81,7 @@ def anchored(name: str, value: Any, folder: Path) -> Any:
     if re.fullmatch(PATH_UNLESS[name], text := str(value).strip(), re.IGNORECASE | re.DOTALL):
         return value
     path = PATH_PREFIX.sub("", text, count=1)
-    return text.removesuffix(path) + str(folder / os.path.expanduser(path))
+    return text.removesuffix(path) + os.path.abspath(folder / os.path.expanduser(path))
 
 
 def portable(values: Mapping[str, Any]) -> dict[str, Any]:

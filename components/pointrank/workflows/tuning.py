@@ -13,6 +13,7 @@ from pointrank.console import say
 from pointrank.files import fingerprint
 from pointrank.reporting.sweep_record import ACCURACY, Setting, SweepRecord, describe
 from pointrank.reporting.tables import write_csv
+from pointrank.tracking import store
 from pointrank.workflows import jobs
 from pointrank.workflows.scheduler import Scheduler
 from pointrank.workflows.sweep.builtin import RATES, written_out
@@ -98,15 +99,16 @@ class Tuning:
 @contextmanager
 def open_tuning(options: BenchmarkOptions, planner: jobs.Planner, planned: list[jobs.Job]) -> Iterator[Tuning]:
     """Check every variant's search, and hold their studies. A study outlasts a change of seeds or of names."""
-    url, plans, names = storage_url(options.storage), {}, {}
+    url, plans = storage_url(options.storage), {}
     for which, job in {_which(job): job for job in planned}.items():
         given = jobs.train_options(options, **(options.variants or {}).get(which[0], {"model": which[0]}))
         search = {"fold": job.options.fold, "space": options.space, "trials": options.tune, "seed": TUNING_SEED}
         with jobs.blaming(which[0]):
-            plans[which] = plan = TuningPlan(
-                SweepOptions.parse(given.model_dump(exclude_unset=True) | search), planner, job
-            )
-        names[which] = f"{plan.study_name()}-{fingerprint((plan.fingerprint(), options.experiment))[:6]}"
+            plans[which] = TuningPlan(SweepOptions.parse(given.model_dump(exclude_unset=True) | search), planner, job)
+    experiment, names = _experiment(options), {}
+    for which, plan in plans.items():
+        digest = fingerprint((plan.fingerprint(), experiment))
+        names[which] = f"{plan.corpus.name}-{plan.untuned.recipe.model}-tune-{digest[:8]}"
     with ExitStack() as stack:
         first, *others = sorted(set(names.values()))
         storage = stack.enter_context(open_storage(url, first))
@@ -114,6 +116,17 @@ def open_tuning(options: BenchmarkOptions, planner: jobs.Planner, planned: list[
             stack.enter_context(tracking.one_at_a_time("sweep", f"{shown(url)} {name}"))
         studies = {name: Study(storage, name, plans[which]) for which, name in names.items()}
         yield Tuning(options, planned, {which: studies[name] for which, name in names.items()})
+
+
+def _experiment(options: BenchmarkOptions) -> object:
+    """What tells the benchmark's experiment, which holds its trials' runs, from any other in any store."""
+    launched = tracking.launchers_run()
+    known = (
+        launched.info.experiment_id
+        if launched
+        else store.first_contact(lambda: store.experiment_id(options.experiment))
+    )
+    return known, store.retry(lambda: store.client().get_experiment(known)).creation_time
 
 
 def _which(job: jobs.Job) -> tuple[str, str | None]:

@@ -43,9 +43,7 @@ def test_training_sets_are_tried_alone_and_together_on_the_same_validation_data(
         ["riverside"],
         ["farmland", "hillside", "riverside"],
     ]
-    assert (
-        len({tuple(cloud.size for part in corpus.split("val").values() for cloud in part) for corpus in corpora}) == 1
-    )
+    assert len({corpus.params()["data.val"] for corpus in corpora}) == 1
     assert plan.trials == 4  # all together is the reference
     assert make_plan(data=surveys, space="training_set", train_on="farmland,hillside").trials == 3
 

@@ -63,12 +63,6 @@ class SweepPlan:
         self.trials = options.trials or SEARCH_TRIALS if self.space.search else min(options.trials or listed, listed)
 
         varied = {name for name, dimension in self.space.search.items() if len(_extremes(dimension)) > 1}
-        validations = {planner.data(job.options).params().get("data.val") for job in self.checked}
-        if len(validations) > 1:
-            raise InputError(
-                f"--space {space.name}: its training sets leave different validation data, so their scores cannot be"
-                " compared. Give the collection a val split, or use --holdout."
-            )
         self.prunes = self.space.prune and not varied & UNEVEN_CURVES
 
     def job(self, setting: Setting, probes: Sequence[str] = (), **changes: Any) -> jobs.Job:
@@ -92,7 +86,7 @@ class SweepPlan:
 
     def fingerprint(self) -> dict[str, Any]:
         """What must stay the same for trials to be comparable, and so for a study to go on."""
-        options = TrainOptions.parse(self._given).model_dump(mode="json", exclude=set(FIXED_OPTIONS))
+        options = TrainOptions.parse(self._given).model_dump(mode="json", exclude={*FIXED_OPTIONS, "init"})
         return {
             "data": [self.corpus.digest, self.corpus.split_digest],
             "space": {key: value for key, value in asdict(self.space).items() if key != "name"},
