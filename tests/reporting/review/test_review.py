@@ -55,7 +55,7 @@ def test_usual_tiles_are_ordered_by_doubt_and_not_flagged(tmp_path):
 @pytest.mark.parametrize(
     ("odd", "flag"),
     [
-        ({"shares": (0.22, 0.48, 0.3)}, "much building: 48% against 20% or less in the training data"),
+        ({"shares": (0.22, 0.48, 0.3)}, "much building: 48% against 19% or less in most of the training data"),
         ({"shares": (0.1, 0.2, 0.7)}, "in its neighbours"),
         ({"density": 1}, "sparser than the training data"),
         ({"density": 12}, "density: 12 points/m²"),

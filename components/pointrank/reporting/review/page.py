@@ -15,7 +15,17 @@ from pointrank.reporting.colours import class_colours
 from pointrank.reporting.review import pictures
 from pointrank.reporting.review.areas import FIRST_SHARE, worst_areas, write_geojson
 from pointrank.reporting.review.grid import PLACE_REACH, PLACES, Place
-from pointrank.reporting.review.tiles import TELLING_AREA_M2, Cells, Figures, Model, Tile, flags, rows, unlike_training
+from pointrank.reporting.review.tiles import (
+    TELLING_AREA_M2,
+    Cells,
+    Figures,
+    Model,
+    Tile,
+    flags,
+    rows,
+    unlike_training,
+    usual_shares,
+)
 from pointrank.textfiles import as_plain_text
 
 ARTIFACTS = ("tiles.csv", "review.geojson", "report.html")
@@ -38,7 +48,8 @@ def write_review(
 
     points, doubt, area = figures.points.sum(), figures.doubts.sum(), figures.area.sum()
     shares = figures.by_class.sum(axis=0) / max(points, 1)
-    overall = list(unlike_training(model, points / area, shares)) if model.aerial and area > TELLING_AREA_M2 else []
+    telling = model.aerial and area > TELLING_AREA_M2
+    overall = list(unlike_training(model, usual_shares(model), points / area, shares)) if telling else []
     first = areas.points.cumsum().searchsorted(FIRST_SHARE * points) + 1
     colours = [*class_colours(model.classes), NOISE_COLOUR]
     tints = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])

@@ -14,7 +14,7 @@ TELLING_AREA_M2 = 2000
 """A smaller tile may well be all roof or all lawn."""
 USUAL_SHARES = {"ground": (0.2, 1.0), "building": (0.0, 0.25)}
 """In aerial surveys, for a checkpoint that does not have the shares of its training data."""
-SHARE_GAP, NEIGHBOURS_SHARE_GAP, DOUBT_GAP = 0.2, 0.35, 0.05
+SHARE_GAP, SHARE_FACTOR, NEIGHBOURS_SHARE_GAP, DOUBT_GAP = 0.15, 1.6, 0.35, 0.05
 SPARSER, DENSER, NEIGHBOURS_DENSITY = 3, 10, 2.5
 MUCH_NOISE, SOME_NOISE = 0.01, 0.001
 
@@ -96,19 +96,25 @@ def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0)
 
 
-def unlike_training(model: Model, density: float, shares: np.ndarray | None) -> Iterator[str]:
+def usual_shares(model: Model) -> np.ndarray:
+    """[C, 2]: a low and a high share of each class. The extremes of many training datasets would allow anything."""
+    if model.shares:
+        return np.quantile(model.shares, (0.1, 0.9), axis=0).T
+    return np.array([USUAL_SHARES.get(name.lower(), (0, 1)) for name in model.classes])
+
+
+def unlike_training(model: Model, usual: np.ndarray, density: float, shares: Sequence[float]) -> Iterator[str]:
     """For a tile or a whole survey. The model subsamples what is denser, so only much more is remarked on."""
     if model.densities and density < min(model.densities) / SPARSER:
         yield f"sparser than the training data: {density:.3g} points/m² against {min(model.densities):.3g} or more"
     if model.densities and density > max(model.densities) * DENSER:
         yield f"denser than the training data: {density:.3g} points/m² against {max(model.densities):.3g} or less"
-    for number, name in enumerate(model.classes if shares is not None else ()):
-        seen = [own[number] for own in model.shares] or USUAL_SHARES.get(name.lower(), (0, 1))
-        share, known = shares[number], "in the training data" if model.shares else "in most surveys"  # type: ignore[index]
-        if share > max(seen) + SHARE_GAP:
-            yield f"much {name}: {share:.0%} against {max(seen):.0%} or less {known}"
-        elif share < min(seen) / 3 and min(seen) > SHARE_GAP / 2:
-            yield f"little {name}: {share:.0%} against {min(seen):.0%} or more {known}"
+    known = "in most of the training data" if model.shares else "in most surveys"
+    for name, share, (low, high) in zip(model.classes, shares, usual.tolist(), strict=False):
+        if share > max(high + SHARE_GAP, high * SHARE_FACTOR):
+            yield f"much {name}: {share:.0%} against {high:.0%} or less {known}"
+        elif share < low / 3 and low > SHARE_GAP:
+            yield f"little {name}: {share:.0%} against {low:.0%} or more {known}"
 
 
 def flags(figures: Figures, neighbours: Sequence[Sequence[int]], model: Model) -> list[list[str]]:
@@ -123,10 +129,10 @@ def flags(figures: Figures, neighbours: Sequence[Sequence[int]], model: Model) -
     density, doubt = around(figures.points, figures.area), around(figures.doubts, figures.points)
     noise = around(figures.noises, figures.written)
     shares = np.column_stack([around(points, figures.points) for points in figures.by_class.T[:-1]])
-    telling = model.aerial & (figures.area >= TELLING_AREA_M2)
+    usual, telling = usual_shares(model), model.aerial & (figures.area >= TELLING_AREA_M2)
     found: list[list[str]] = [[] for _ in range(count)]
     for at in np.flatnonzero(model.aerial & (figures.area > model.cell**2)).tolist():
-        found[at] += unlike_training(model, figures.density[at], figures.shares[at] if telling[at] else None)
+        found[at] += unlike_training(model, usual, figures.density[at], figures.shares[at] if telling[at] else ())
     beside = "in its neighbours"
     for at in np.flatnonzero(np.abs(np.log(figures.density / density)) > np.log(NEIGHBOURS_DENSITY)).tolist():
         if figures.area[at] > model.cell**2:
