@@ -58,7 +58,7 @@ def count(name: str) -> Launches:
     spec, padded = synthetic_workload(name, torch.device("cuda"))
     trainer, batch = Trainer(build_model(name, spec), spec, torch.device("meta")), padded.to("meta").packed()
     with (
-        mock.patch.object(launch, "traced", []) as traced,
+        mock.patch.object(launch, "traced", list[Any]()) as traced,
         mock.patch.object(runtime, "precision", lambda _: torch.autocast("cpu", torch.bfloat16)),
         mock.patch.object(trainer.optimiser.inner, "step"),
         MetaAutocast(),
@@ -72,7 +72,7 @@ def count(name: str) -> Launches:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("models", nargs="*", default=list(NETWORKS), help="all six by default")
+    parser.add_argument("models", nargs="*", default=list(NETWORKS), help="all by default")
     parser.add_argument("--list", action="store_true", help="also list the kernels by name, with launches and MiB")
     options, rows = parser.parse_args(arguments), []
     for name in options.models:

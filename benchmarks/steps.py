@@ -17,8 +17,8 @@ from benchmarks.peers import Row, describe, markdown, median_ms, peer_parser, ru
 from benchmarks.products import count_products, peak_flops
 from benchmarks.step_workloads import Workload, real_workload, synthetic_workload
 from pointrank.models import build_model
-from pointrank.models.registry import NETWORKS
 from pointrank.models.runtime import pick_device
+from pointrank.networks import NETWORKS
 from pointrank.training.trainer import Trainer
 
 COLUMNS = {
@@ -69,7 +69,7 @@ def compare(ours: Row, name: str, options: argparse.Namespace) -> Row:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = peer_parser(__doc__)
-    parser.add_argument("models", nargs="*", default=list(NETWORKS), help="all six by default")
+    parser.add_argument("models", nargs="*", default=list(NETWORKS)[:6], help="by default, the six that have peers")
     options = parser.parse_args(arguments)
     if options.peers_program and not options.peers_folder:
         parser.error("--peers-program needs --peers-folder")

@@ -7,5 +7,10 @@ NETWORKS = {
     "ppnet": "PPNet",
     "rsconv": "RSConv",
     "randlanet": "RandLANet",
+    "dgcnn": "DGCNN",
+    "pointnext": "PointNeXt",
+    "spunet": "SpUNet",
+    "litept": "LitePT",
+    "ptv3": "PTv3",
 }
 """The class of each model, in the module of the model's name under `pointrank.models`."""

@@ -37,6 +37,11 @@ def padded_example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS):
     return Batch(points[..., :3], points[..., 3:], torch.tensor(counts, dtype=torch.int32), labels, category)
 
 
+def capturable(name, spec):
+    torch.manual_seed(0)
+    return build_model(name, spec, {"capture": True} if name in ("litept", "ptv3") else {})
+
+
 def trainer_for(network, spec, device="cpu", **options):
     """`network` is a module or a model's name."""
     if isinstance(network, str):

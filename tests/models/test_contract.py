@@ -10,9 +10,9 @@ from benchmarks.step_workloads import SHAPENET_PARTS
 from pointrank import ops
 from pointrank.batch import PackedBatch
 from pointrank.models import ModelSpec, build_model
-from pointrank.models.registry import NETWORKS
 from pointrank.models.runtime import forward
-from tests.models.examples import POINTS, SCENE, SHAPE, example, relative_error, trainer_for
+from pointrank.networks import NETWORKS
+from tests.models.examples import POINTS, SCENE, SHAPE, capturable, example, relative_error, trainer_for
 from tests.ops.paths import needs_gpu
 
 SHAPENET, S3DIS = ModelSpec(3, 50, parts=SHAPENET_PARTS), ModelSpec(6, 13, scene="indoor", points=4096)
@@ -28,6 +28,14 @@ PUBLISHED = [
     ("rsconv", SHAPENET, 3_488_593),
     ("rsconv", S3DIS, 3_482_204),
     ("randlanet", replace(S3DIS, features=3), 4_993_141),
+    ("dgcnn", S3DIS, 983_552),
+    ("dgcnn", replace(SHAPENET, features=0), 1_460_361),
+    ("pointnext", replace(S3DIS, features=1), 792_237),
+    ("pointnext", replace(SHAPENET, features=4), 981_842),
+    ("pointnext xl", replace(S3DIS, features=1), 41_576_461),
+    ("spunet", replace(S3DIS, features=3), 39_157_165),
+    ("litept", replace(S3DIS, features=3), 12_713_881),
+    ("ptv3", replace(S3DIS, features=3), 46_167_117),
 ]
 TINY = (40, 30, 20, 20, 10, 10)
 
@@ -52,7 +60,10 @@ def gradients(network, batch):
 
 @pytest.mark.parametrize(("name", "spec", "count"), PUBLISHED, ids=lambda value: getattr(value, "scene", value))
 def test_full_size_has_the_published_parameter_count(name, spec, count):
-    assert sum(value.numel() for value in build_model(name, spec).parameters()) == pytest.approx(count, rel=0.005)
+    name, _, variant = name.partition(" ")
+    with torch.device("meta" if count > 2e7 else "cpu"):
+        network = build_model(name, spec, {"variant": variant} if variant else {})
+    assert sum(value.numel() for value in network.parameters()) == pytest.approx(count, rel=0.005)
 
 
 @every_model
@@ -164,7 +175,7 @@ def test_the_number_of_threads_does_not_change_the_gradients(name):
 
 @every_model
 def test_a_step_has_no_host_sync_and_no_stray_cpu_tensor(name):
-    trainer = trainer_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
+    trainer = trainer_for(capturable(name, SHAPE), SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
     for loss, predicted in trainer.train(example(SHAPE), 0.01), trainer.evaluate(example(SHAPE)):
         assert (loss.is_meta, loss.shape, predicted.shape) == (True, (), (143,))
 
@@ -194,7 +205,7 @@ def test_the_gpu_gives_what_the_cpu_gives(name, spec, monkeypatch):
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
 def test_overfits_as_a_cuda_graph(name):
-    trainer, batch = trainer_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY, spare=14)
+    trainer, batch = trainer_for(capturable(name, SHAPE), SHAPE, "cuda", steps=100), example(SHAPE, TINY, spare=14)
     for step in range(100):
         trainer.train(batch, 0.01 * min(1, 2 - step / 50))
     _, predicted = trainer.evaluate(batch)

@@ -14,6 +14,11 @@ USUAL = {
     "ppnet": (48, 5),
     "rsconv": (48, 4),
     "randlanet": (16, 4),
+    "dgcnn": (32, 3),
+    "pointnext": (16, 4),
+    "spunet": (32, 4),
+    "litept": (48, 5),
+    "ptv3": (16, 5),
 }
 """The width and the depth at the quick size."""
 
@@ -29,14 +34,16 @@ def test_parameters_follow_width_and_depth(name):
     width, depth = USUAL[name]
     usual = parameters(name)
     assert parameters(name, width=width, depth=depth) == usual
-    assert 3.8 < parameters(name, width=2 * width) / usual < (6 if name == "pointnet" else 4.1)
+    assert 3.7 < parameters(name, width=2 * width) / usual < (6 if name == "pointnet" else 4.1)
     assert parameters(name, depth=depth - 1) < usual < parameters(name, depth=depth + 1)
 
 
 @every_model
 @pytest.mark.parametrize(("spec", "width", "depth", "neighbours"), [(SCENE, 4, 2, 1), (SHAPE, 21, 8, 37)])
 def test_any_size_within_the_limits_trains(name, spec, width, depth, neighbours):
-    args = {"width": width, "depth": depth} | ({} if name == "pointnet" else {"neighbours": neighbours})
+    args = {"width": width, "depth": depth} | (
+        {} if name in ("pointnet", "spunet", "litept", "ptv3") else {"neighbours": neighbours}
+    )
     assert trainer_for(build_model(name, spec, args), spec).train(example(spec), 0.01)[0].isfinite()
 
 

@@ -13,12 +13,13 @@ from triton.backends.compiler import GPUTarget
 
 from pointrank import ops
 from pointrank.batch import Batch
-from pointrank.models import ModelSpec, build_model
+from pointrank.models import ModelSpec
 from pointrank.models.runtime import forward
 from pointrank.ops.dense import linear_max
 from pointrank.ops.edges import Edges
 from pointrank.ops.gpu import launch
 from pointrank.ops.rsconv import rsconv_pool
+from tests.models.examples import capturable
 
 
 def meta(*shape, dtype=torch.float32):
@@ -47,7 +48,7 @@ def run_operations():
 def run_model(name):
     shape = (12, 65_536) if name == "randlanet" else (16, 2048)
     counts, labels = meta(shape[0], dtype=torch.int32), meta(*shape, dtype=torch.int64)
-    network = build_model(name, ModelSpec(features=3, classes=50, points=shape[1])).to("meta")
+    network = capturable(name, ModelSpec(features=3, classes=50, points=shape[1])).to("meta")
     forward(network, Batch(meta(*shape, 3), meta(*shape, 3), counts, labels, counts.long()).packed()).sum().backward()
 
 

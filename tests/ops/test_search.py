@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from pointrank import ops
-from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on, places, triton_paths
+from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on, places, split, triton_paths
 
 
 def check_knn(points, targets, k, device):
@@ -14,10 +14,14 @@ def check_knn(points, targets, k, device):
     assert index.dtype == torch.int32
     assert queries.mask is None or (index[~queries.mask] == -1).all()
     for found, xyz, target in zip(places(index, source, queries), points, targets, strict=True):
-        distances, real = cdist(target, xyz), min(k, len(xyz))
-        assert (found[:, real:] == -1).all()
-        assert (np.diff(np.sort(found[:, :real]), prepend=-1) > 0).all(), "each neighbour is real and comes once"
-        np.testing.assert_array_equal(np.take_along_axis(distances, found[:, :real], 1), np.sort(distances)[:, :real])
+        check_nearest(found, cdist(target, xyz))
+
+
+def check_nearest(found, distances):
+    real = min(found.shape[1], distances.shape[1])
+    assert (found[:, real:] == -1).all()
+    assert (np.diff(np.sort(found[:, :real]), prepend=-1) > 0).all(), "each neighbour is real and comes once"
+    np.testing.assert_array_equal(np.take_along_axis(distances, found[:, :real], 1), np.sort(distances)[:, :real])
 
 
 def check_ball(points, targets, radius, k, device):
@@ -39,6 +43,18 @@ def test_knn_matches_brute_force(device, k):
 @pytest.mark.parametrize(("radius", "k"), [(0.01, 4), (0.5, 1), (0.5, 25), (9, 200)])
 def test_ball_query_matches_brute_force(device, radius, k):
     check_ball(lattice_clouds([150, 1, 5, 17], steps=4), lattice_clouds([33, 3, 1, 2], 1, steps=4), radius, k, device)
+
+
+@every_path
+@pytest.mark.parametrize(("channels", "k"), [(3, 1), (40, 7)])
+def test_knn_in_feature_space_matches_brute_force(device, channels, k):
+    counts = [5, 70 if ops.path_for(torch.zeros(1, device=device)) == "triton" and device == "cpu" else 600, 1]
+    clouds = as_clouds(lattice_clouds(counts), device)
+    features = torch.randint(-9, 9, (len(clouds.xyz), channels), generator=torch.Generator().manual_seed(0)).float()
+    index = ops.feature_knn(features.to(device), clouds, k)
+    assert clouds.mask is None or (index[~clouds.mask] == -1).all()
+    for found, rows in zip(places(index, clouds, clouds), split(features, clouds), strict=True):
+        check_nearest(found, cdist(rows, rows))
 
 
 @every_path

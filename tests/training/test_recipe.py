@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -79,6 +80,15 @@ def test_the_rate_is_lowered_after_five_epochs_without_gain():
     stalled = [1.0, 0.5, 0.49999, 0.6, 0.5, 0.5, 0.5]
     assert epoch_rates(protocol, 1, stalled[:-1]) == [0.01]
     assert epoch_rates(protocol, 1, stalled) == [pytest.approx(0.001)]
+
+
+def test_a_network_brings_its_own_defaults_and_options_override_them():
+    assert (recipe(model="litept").protocol.clip, recipe(model="litept", clip=0).protocol.clip) == (1, 0)
+    published = recipe("indoor", model="spunet", preset="paper").protocol
+    assert (published.optimiser, published.rate, published.schedule) == ("sgd", 0.1, "poly")
+    assert epoch_rates(replace(published, epochs=2), 1, [1.0]) == [pytest.approx(0.1 * 0.5**0.9)]
+    stepped = replace(recipe("shapes", model="pointnext", preset="paper").protocol, epochs=300)
+    assert [epoch_rates(stepped, 1, [1.0] * done)[0] for done in (209, 210, 270)] == pytest.approx([1e-3, 1e-4, 1e-5])
 
 
 OWN = "tests.training.own_recipe"

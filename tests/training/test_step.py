@@ -135,6 +135,14 @@ def test_groups_keep_their_proportions_and_gradients_are_clipped():
     assert moved.norm().item() == pytest.approx(0.03, rel=1e-3)
 
 
+def test_a_module_may_learn_at_a_share_of_the_rate():
+    network = Returns(SCENE)
+    network.linear.rate_share, before = 0.1, network.linear.weight.detach().clone()
+    trainer_for(network, SCENE).train(example(SCENE), 0.1)
+    assert (network.linear.weight - before).abs().max().item() == pytest.approx(0.01, rel=1e-3)
+    torch.testing.assert_close(network.unused.detach(), torch.full((2, 2), 0.9))
+
+
 def test_the_average_follows_weights_and_statistics_and_is_what_is_evaluated():
     trainer, batch = trainer_for("pointnet", SCENE, average=0.15), example(SCENE)
     expected = copy.deepcopy(trainer.network).eval()

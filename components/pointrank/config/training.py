@@ -57,7 +57,7 @@ class ProtocolOptions(PrepareOptions):
     batch_size: int | None = Field(None, ge=1, le=4096, description="Samples in a step.")
     rate: float | None = Field(None, gt=0, description="The highest learning rate.")
     model_args: Annotated[dict[str, JsonValue] | None, BeforeValidator(_keywords)] = Field(
-        None, description="Keywords for the network, as '{width: 32}'. Built-in ones take width, depth and neighbours."
+        None, description="Keywords for the network, as '{width: 32}'. Built-in ones take their width, depth and so on."
     )
     init: Text | None = Field(
         None, description="A checkpoint to fine-tune. Its network, sampler and features are inherited."
@@ -68,8 +68,8 @@ class ProtocolOptions(PrepareOptions):
     optimiser: Annotated[str, _named("adamw", "adam", "sgd")] | None = Field(
         None, description="adamw, adam, sgd or module:factory."
     )
-    schedule: Annotated[str, _named("cosine", "exponential", "plateau", "constant")] | None = Field(
-        None, description="Of the learning rate: cosine, exponential, plateau, constant or module:factory."
+    schedule: Annotated[str, _named("cosine", "exponential", "plateau", "step", "poly", "constant")] | None = Field(
+        None, description="Of the learning rate: cosine, exponential, plateau, step, poly, constant or module:factory."
     )
     weight_decay: float | None = Field(None, ge=0, description="Weight decay of the matrices.")
     smoothing: float | None = Field(None, ge=0, lt=1, description="Label smoothing.")

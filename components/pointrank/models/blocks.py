@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
-from pointrank.ops import Clouds
+from pointrank.ops import Clouds, gather_max, gather_sum
 from pointrank.ops.dense import covariance, linear, linear_max
 from pointrank.ops.norm import batch_norm, scale_and_shift
 
@@ -52,6 +52,23 @@ class Norm(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
         return batch_norm(x, mask, self, self.slope)
+
+    def edge_max(self, theirs: Tensor, own: Tensor, index: Tensor, centres: Clouds) -> Tensor:
+        """float32 [Q, C]: the norm of `theirs` [P, C] at the rows in `index` [Q, K] plus `own` [Q, C], at its maximum.
+
+        The statistics follow from sums over the neighbours, and the norm is monotonic, so no table of edges is made.
+        """
+        theirs, own, found = theirs.float(), own.float(), index >= 0
+
+        def moments(count: Tensor) -> tuple[Tensor, Tensor]:
+            total, squares = gather_sum(torch.cat([theirs, theirs.square()], 1), index, found).chunk(2, 1)
+            edges = total + found.sum(1, keepdim=True) * own
+            mean = edges.sum(0) / count
+            return mean, squares.addcmul(own, total + edges).sum(0) / count - mean.square()
+
+        scale, shift = scale_and_shift(self, own, found.flatten(), moments)
+        peaks = gather_max(theirs * scale, index) + shift.addcmul(own, scale)
+        return centres.masked(functional.leaky_relu(peaks, self.slope))
 
 
 class Dense(nn.Module):
@@ -114,3 +131,20 @@ class PooledStack(Stack):
 
     def pool(self, x: Tensor, groups: Clouds, joined: Joined | None = None) -> Tensor:
         return self.last.max(self(x, groups.mask, joined), groups)
+
+
+class Alignment(nn.Module):
+    """Predicts a square matrix for each cloud, which starts as the identity."""
+
+    def __init__(self, pooled: tuple[int, ...], hidden: tuple[int, ...], side: int, slope: float) -> None:
+        super().__init__()
+        self.side = side
+        self.points = PooledStack(pooled, slope)
+        self.cloud = Stack((pooled[-1], *hidden), slope)
+        self.change = Linear(hidden[-1], side * side)
+        nn.init.zeros_(self.change.weight)
+        nn.init.zeros_(self.change.bias)
+
+    def forward(self, x: Tensor, clouds: Clouds) -> Tensor:
+        change = self.change(self.cloud(self.points.pool(x, clouds), None))
+        return change.unflatten(1, (self.side, self.side)) + torch.eye(self.side, device=x.device)

@@ -71,7 +71,7 @@ class Replayer:
         """A capture that CUDA voids is never ended for torch's allocator, nor for its random generator."""
         self._failed = graph  # torch's allocators may still refer to it
         with suppress(RuntimeError):  # raised if the capture did end
-            torch._C._cuda_endAllocateToPool(torch.cuda.current_device(), self._pool)  # type: ignore[attr-defined]
+            torch._C._cuda_endAllocateToPool(torch.cuda.current_device(), self._pool)
         with warnings.catch_warnings(action="ignore"), _capturing(torch.cuda.CUDAGraph(), None):
             pass  # the end of any capture frees the generator, and leaves its state as it was
 

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from pointrank import ops
 from pointrank.batch import PackedBatch
-from pointrank.models.blocks import Linear, PooledStack, Stack
+from pointrank.models.blocks import Alignment, PooledStack, Stack
 from pointrank.models.decoder import Head
 from pointrank.models.runtime import PackedNetwork
 from pointrank.models.sizes import Scale, first_levels
@@ -38,30 +38,13 @@ SIZES = {
 }
 
 
-class Alignment(nn.Module):
-    """Predicts a square matrix for each cloud, which starts as the identity."""
-
-    def __init__(self, pooled: tuple[int, ...], hidden: tuple[int, ...], side: int) -> None:
-        super().__init__()
-        self.side = side
-        self.points = PooledStack(pooled, SLOPE)
-        self.cloud = Stack((pooled[-1], *hidden), SLOPE)
-        self.change = Linear(hidden[-1], side * side)
-        nn.init.zeros_(self.change.weight)
-        nn.init.zeros_(self.change.bias)
-
-    def forward(self, x: Tensor, clouds: ops.Clouds) -> Tensor:
-        change = self.change(self.cloud(self.points.pool(x, clouds), None))
-        return change.unflatten(1, (self.side, self.side)) + torch.eye(self.side, device=x.device)
-
-
 class PointNet(PackedNetwork):
     def __init__(self, spec: ModelSpec, width: int | None = None, depth: int | None = None) -> None:
         super().__init__()
         size, inputs = SIZES[spec.size].resized(width, depth), 3 + spec.features
-        self.align_xyz = Alignment((inputs, *size.pooled), size.alignment, 3)
+        self.align_xyz = Alignment((inputs, *size.pooled), size.alignment, 3, SLOPE)
         self.local = Stack((inputs, size.local, size.local), SLOPE)
-        self.align_features = Alignment((size.local, *size.pooled), size.alignment, size.local)
+        self.align_features = Alignment((size.local, *size.pooled), size.alignment, size.local, SLOPE)
         self.summary = PooledStack((size.local, *size.pooled), SLOPE)
         self.head = Head((size.local + size.pooled[-1], *size.head), spec.classes, SLOPE)
 

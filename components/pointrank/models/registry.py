@@ -49,10 +49,10 @@ def check_model_args(name: str, args: Mapping[str, Any]) -> None:
         taken = ", ".join(list(signature.parameters)[1:]) or "nothing"
         raise InputError(f"--model {name}: {error}. After the spec it takes, as --model-args: {taken}.") from None
     for key, value in args.items() if name in NETWORKS else ():
-        if type(value) is not int or value not in LIMITS[key]:
-            raise InputError(
-                f"--model-args {key}: {value!r}. Give a whole number from {LIMITS[key][0]} to {LIMITS[key][-1]}."
-            )
+        allowed = LIMITS[key]
+        if type(value) is not type(allowed[0]) or value not in allowed:
+            kind = "a whole number from {} to {}" if isinstance(allowed, range) else "{} or {}"
+            raise InputError(f"--model-args {key}: {value!r}. Give {kind.format(allowed[0], allowed[-1]).lower()}.")
 
 
 def _check_logits(name: str, classes: int, _network: nn.Module, inputs: tuple[Batch], result: object) -> None:

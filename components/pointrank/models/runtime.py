@@ -5,6 +5,7 @@ import gc
 import platform
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -78,6 +79,11 @@ class PackedNetwork(nn.Module):
     """A network that maps a `PackedBatch` to logits [R, C], as the built-in ones do."""
 
     capturable = True
+
+    @staticmethod
+    def defaults(spec: ModelSpec, published: bool) -> dict[str, Any]:
+        """The options that it changes in a preset; with `published`, to its authors' recipe."""
+        return {}
 
 
 def forward(network: nn.Module, batch: PackedBatch, spec: ModelSpec | None = None) -> Tensor:

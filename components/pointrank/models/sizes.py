@@ -1,14 +1,22 @@
 """How `model_args` change a built-in network: the first level's width, the levels, and the neighbours."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 T = TypeVar("T")
 
-LIMITS = {"width": range(4, 257), "depth": range(2, 9), "neighbours": range(1, 129)}
+LIMITS: dict[str, Sequence[object]] = {
+    "width": range(4, 257),
+    "depth": range(2, 9),
+    "neighbours": range(1, 129),
+    "variant": ("s", "xl"),
+    "capture": (True, False),
+}
 
 
-class Scale(NamedTuple):
+@dataclass(frozen=True)
+class Scale:
     """Keeps numbers in proportion to one that was `usual` and is now `chosen`; None changes nothing."""
 
     usual: int

@@ -8,7 +8,7 @@ from pointrank.ops.aggregate import gather_sum, kernel_point_sum, pospool
 from pointrank.ops.backend import path_for, use_one_thread, use_path
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.pooling import broadcast, cloud_matmul, cloud_max, cloud_mean, gather, gather_max, interpolate
-from pointrank.ops.search import ball_query, knn, nearest
+from pointrank.ops.search import ball_query, feature_knn, knn, nearest
 from pointrank.ops.subsample import farthest_points, random_subsample, voxel_grid
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "cloud_max",
     "cloud_mean",
     "farthest_points",
+    "feature_knn",
     "gather",
     "gather_max",
     "gather_sum",

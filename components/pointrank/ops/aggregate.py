@@ -4,7 +4,8 @@ No tensor of points x neighbours x channels is ever made, and only the geometry 
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -40,7 +41,8 @@ def pospool(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, wa
     return _apply(plain.pospool, features, len(index), index, *geometry)
 
 
-class _InUnits(NamedTuple):
+@dataclass(frozen=True)
+class _InUnits:
     """Equal units compare equal, so the layers of a level share their coordinates."""
 
     unit: float

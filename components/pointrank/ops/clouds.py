@@ -51,9 +51,12 @@ class Clouds:
         return clouds
 
     @classmethod
-    def empty(cls, counts: Tensor, width: int, capacity: int) -> "Clouds":
-        """Clouds whose `xyz` is yet to be filled. `capacity` bounds the sum of `counts`; a CPU takes just that sum."""
-        rows = int(counts.sum()) if packs_tight(counts) else min(capacity, len(counts) * width)
+    def empty(cls, counts: Tensor, width: int, capacity: int | None) -> "Clouds":
+        """Clouds whose `xyz` is yet to be filled. `capacity` bounds the sum of `counts`.
+
+        A CPU takes just that sum. Without a capacity any device does, and the host waits for it.
+        """
+        rows = int(counts.sum()) if capacity is None or packs_tight(counts) else min(capacity, len(counts) * width)
         return cls.from_packed(counts.new_empty(rows, 3, dtype=torch.float32), counts, width)
 
     @cached_property

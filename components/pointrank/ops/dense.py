@@ -17,6 +17,12 @@ def require_shape(x: Tensor, rows: int, channels: int) -> None:
         raise ValueError(f"Expected a table of {rows} rows and {channels} channels, not one of shape {list(x.shape)}.")
 
 
+def product_dtype(x: Tensor) -> torch.dtype:
+    """What autocast would multiply `x` in."""
+    kind = "cuda" if x.is_cuda else "cpu"
+    return torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else x.dtype
+
+
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
     """[R, O]: `x` [R, I] times the transpose of `weight` [O, I], plus `bias`, through a leaky ReLU of this slope."""
     require_shape(x, len(x), weight.shape[1])

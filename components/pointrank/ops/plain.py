@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from pointrank.ops.clouds import Clouds
+from pointrank.ops.curves import AXES, CLOUD
 
 PAIRS = 1 << 25
 """The most distances that a search holds at once."""
@@ -28,6 +29,23 @@ def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Ten
         found.append((key.int() + source.start[:, None, None]).where(key != LAST, -1))
     rows = functional.pad(torch.cat(found, 1), (0, max(0, k - source.width)), value=-1)
     return queries.pack(rows, -1)
+
+
+def feature_knn(features: Tensor, clouds: Clouds, k: int) -> Tensor:
+    rows, members, found = clouds.unpack(features.float()), clouds.members[:, None], []
+    for part in rows.split(max(1, PAIRS // members.numel()), dim=1):
+        distance = torch.cdist(part, rows).float().where(members >= 0, torch.inf)
+        places = distance.topk(min(k, clouds.width), largest=False).indices
+        found.append(members.take_along_dim(places, 2))
+    return clouds.pack(functional.pad(torch.cat(found, 1), (0, max(0, k - clouds.width)), value=-1), -1)
+
+
+def find_sites(keys: Tensor, offsets: Tensor) -> Tensor:
+    wanted = keys & CLOUD
+    for axis, steps in zip(AXES, offsets.T, strict=True):  # ones in the other axes' bits pass the carries on
+        wanted = wanted | (keys & axis | ~CLOUD ^ axis) + steps[:, None] & axis
+    rows = torch.searchsorted(keys, wanted, out_int32=True).clamp(max=len(keys) - 1)
+    return rows.where((keys[rows] == wanted) & (keys != LAST), -1)
 
 
 def farthest_points(clouds: Clouds, n: int) -> Tensor:

@@ -6,7 +6,7 @@ import time
 
 import torch
 from torch import nn
-from torch.utils.flop_counter import FlopCounterMode
+from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from pointrank.batch import PackedBatch
 from pointrank.models.capture import replayed
@@ -15,6 +15,10 @@ from pointrank.models.spec import ModelSpec
 from pointrank.ops.backend import countable
 
 TIMED_PASSES = 5
+CPU_ATTENTION = {
+    torch.ops.aten._scaled_dot_product_flash_attention_for_cpu: lambda q, k, v, *_, **__: sdpa_flop_count(q, k, v)
+}
+"""torch counts only a GPU's."""
 
 
 @torch.no_grad()
@@ -22,7 +26,7 @@ def forward_cost(network: nn.Module, spec: ModelSpec, device: torch.device) -> d
     """`flops` are those of matrix products, convolutions and attention, at two for a multiply-add."""
     batch = _full_sample(spec).to(device)
     network.eval()
-    with countable(), FlopCounterMode(display=False) as counter:
+    with countable(), FlopCounterMode(display=False, custom_mapping=CPU_ATTENTION) as counter:
         forward(network, batch, spec)
     run, times = replayed(lambda batch: (forward(network, batch, spec),), network, device), []
     for _ in range(1 + TIMED_PASSES):

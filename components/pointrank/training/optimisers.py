@@ -20,16 +20,24 @@ OPTIMISERS: dict[str, Callable[..., optim.Optimizer]] = {
 
 
 class Optimiser:
-    """Matrices decay; biases and the scales of norms do not. Only a built-in optimiser can be `captured`."""
+    """Matrices decay; biases and the scales of norms do not. Only a built-in optimiser can be `captured`.
+
+    The parameters within a module that has a `rate_share` learn at that share of the rate.
+    """
 
     def __init__(self, name: str, module: nn.Module, rate: float, weight_decay: float, captured: bool) -> None:
         self.name, self.captured = name, captured
-        self.names = {value: key for key, value in module.named_parameters() if value.requires_grad}
+        self.names: dict[Tensor, str] = {value: key for key, value in module.named_parameters() if value.requires_grad}
+        slower = (part for part in module.modules() if hasattr(part, "rate_share"))
+        shares: dict[Tensor, Any] = {value: part.rate_share for part in slower for value in part.parameters()}
+        kinds = defaultdict(list)
+        for value in self.names:
+            kinds[value.ndim <= 1, shares.get(value, 1)].append(value)
         groups: list[dict[str, Any]] = [
-            {"params": [value for value in self.names if value.ndim > 1]},
-            {"params": [value for value in self.names if value.ndim <= 1], "weight_decay": 0.0},
+            {"params": values, "lr": rate * share, "weight_decay": 0.0 if spared else weight_decay}
+            for (spared, share), values in sorted(kinds.items())
         ]
-        groups, device = [group for group in groups if group["params"]], next(iter(self.names)).device
+        device = next(iter(self.names)).device
         if name in OPTIMISERS:
             self.inner = OPTIMISERS[name](groups, lr=rate, weight_decay=weight_decay, fused=device.type != "meta")
         else:

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 from pointrank.config import TrainOptions, flag
 from pointrank.data import Corpus
 from pointrank.errors import InputError
-from pointrank.models.registry import check_model_args
-from pointrank.models.runtime import pick_device
+from pointrank.models.registry import check_model_args, find_factory
+from pointrank.models.runtime import PackedNetwork, pick_device
 from pointrank.models.spec import ModelSpec
 from pointrank.sampling.features import input_width, newest
 from pointrank.sampling.samplers import SAMPLERS, Sampler, Size, sampler_for
@@ -116,7 +116,9 @@ def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = Non
         spacing=sampler_for(sample).spacing / sample.radius,
         parts=tuple(corpus.categories.values()),
     )
-    usual = preset.protocol
+    usual, factory = preset.protocol, find_factory(model)
+    if isinstance(factory, type) and issubclass(factory, PackedNetwork):
+        usual = replace(usual, **factory.defaults(spec, published=name == "paper"))
     if name != "paper":  # a step keeps about its number of points, whatever a sample holds
         samples = round(usual.batch_size * preset.points / sample.points)
         usual = replace(usual.fine_tuning() if init else usual, batch_size=min(max(samples, MIN_BATCH), MAX_BATCH))

@@ -9,6 +9,8 @@ from pointrank.training.presets import TrainingProtocol
 
 WARM_UP = 0.05
 EXPONENTIAL_DECAY = 0.9885
+STEP_SHARES, STEP_FACTOR = (0.7, 0.9), 0.1
+POLY_POWER = 0.9
 PLATEAU_EPOCHS, PLATEAU_GAIN, PLATEAU_FACTOR = 5, 1e-4, 0.1
 
 
@@ -19,6 +21,8 @@ def epoch_rates(protocol: TrainingProtocol, steps: int, val_losses: Sequence[flo
         "constant": lambda _: 1,
         "exponential": lambda _: EXPONENTIAL_DECAY**done,
         "plateau": lambda _: PLATEAU_FACTOR ** _plateaus(val_losses),
+        "step": lambda step: STEP_FACTOR ** sum(step >= share * total for share in STEP_SHARES),
+        "poly": lambda step: (1 - step / total) ** POLY_POWER,
         "cosine": lambda step: min((share := (step + 0.5) / total) / WARM_UP, (1 + math.cos(math.pi * share)) / 2),
     }
     name = protocol.schedule

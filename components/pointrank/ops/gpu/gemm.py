@@ -9,6 +9,7 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
+from pointrank.ops.dense import product_dtype
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import ALIGN, dot_precision, launch_tiles, tile
 
@@ -20,8 +21,7 @@ gemm = torch.mm
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
     """The output, and the two factors as they were multiplied: at autocast's precision, and with aligned rows."""
-    kind = "cuda" if x.is_cuda else "cpu"
-    dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else x.dtype
+    dtype = product_dtype(x)
     x, weight = _aligned(x, dtype), _aligned(weight, dtype)
     return x @ weight.T if bias is None else bias.to(dtype).addmm(x, weight.T), x, weight
 

@@ -64,7 +64,7 @@ def _distances(xyz, row, real, x, y, z):
 
 
 @triton.jit
-def _own_queries(batch, starts, counts, ROWS: tl.constexpr):
+def own_queries(batch, starts, counts, ROWS: tl.constexpr):
     """This program's cloud, its first query, and how many are left of the cloud from there on; maybe none.
 
     Cloud b's programs begin at `starts[b] // ROWS + b`, which leaves each cloud enough of them.
@@ -82,7 +82,7 @@ def _own_queries(batch, starts, counts, ROWS: tl.constexpr):
 
 
 @triton.jit
-def _write_ranked(found, k, query, active, keys, empty, AXIS: tl.constexpr):
+def write_ranked(found, k, query, active, keys, empty, AXIS: tl.constexpr):
     for rank in range(k):
         least = tl.min(keys, AXIS)
         tl.store(found + query.to(tl.int64) * k + rank, least.to(tl.int32), active & (least < empty))
@@ -93,14 +93,14 @@ def _write_ranked(found, k, query, active, keys, empty, AXIS: tl.constexpr):
 def _scan_nearest(
     found, k, batch, starts, counts, query_starts, query_counts, xyz, query_xyz, ROWS: tl.constexpr, BLOCK: tl.constexpr
 ):
-    cloud, leader, left = _own_queries(batch, query_starts, query_counts, ROWS)
+    cloud, leader, left = own_queries(batch, query_starts, query_counts, ROWS)
     if left <= 0:
         return
     query, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
     row, real = tl.load(starts + cloud) + tl.arange(0, BLOCK), tl.arange(0, BLOCK) < tl.load(counts + cloud)
     x, y, z = load_xyz(query_xyz, query, active)
     keys = rank_key(_distances(xyz, row, real, x, y, z), row[None, :])
-    _write_ranked(found, k, query, active, tl.where(real[None, :], keys, EMPTY), EMPTY, 1)
+    write_ranked(found, k, query, active, tl.where(real[None, :], keys, EMPTY), EMPTY, 1)
 
 
 @triton.jit(do_not_specialize=["batch"])
@@ -108,7 +108,7 @@ def _scan_ball(
     found, k, batch, starts, counts, query_starts, query_counts, xyz, query_xyz, limit,
     ROWS: tl.constexpr, BLOCK: tl.constexpr,
 ):  # fmt: skip
-    cloud, leader, left = _own_queries(batch, query_starts, query_counts, ROWS)
+    cloud, leader, left = own_queries(batch, query_starts, query_counts, ROWS)
     query, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
     x, y, z = load_xyz(query_xyz, query, active)
     first = tl.load(starts + cloud)
@@ -174,7 +174,7 @@ def _walk_runs(
     Long runs are taken RUN at a time, outward from the queries' own. Among those, and within each, nearest go first.
     Each query has a thread, and points are read one by one, so that ranking needs no other thread's values.
     """
-    cloud, leader, left = _own_queries(batch, query_starts, query_counts, RUN)
+    cloud, leader, left = own_queries(batch, query_starts, query_counts, RUN)
     start = tl.load(starts + cloud)
     end = start + tl.load(counts + cloud)
     if (left <= 0) | (end == start):
@@ -225,4 +225,4 @@ def _walk_runs(
                 short_step, run_keys = _next_box(run_keys, gaps, reach, RUN)
             long_step, long_keys = _next_box(long_keys, long_gaps, reach, RUN)
     query = tl.load(query_rows + member, active, other=0)
-    _write_ranked(found, k, query, active, tl.where(slot < k, kept, empty), empty, 0)
+    write_ranked(found, k, query, active, tl.where(slot < k, kept, empty), empty, 0)

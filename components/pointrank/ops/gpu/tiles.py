@@ -61,6 +61,12 @@ def tile(size, channels, ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.co
 
 
 @triton.jit
+def load_rows(table, row, real, column, channels):
+    inside = real[:, None] & (column < channels)[None, :]
+    return tl.load(table + row.to(tl.int64)[:, None] * channels + column[None, :], inside, other=0)
+
+
+@triton.jit
 def load_xyz(xyz, row, real):
     at = xyz + 3 * row
     return tl.load(at, real, other=0), tl.load(at + 1, real, other=0), tl.load(at + 2, real, other=0)

@@ -1,0 +1,112 @@
+"""Neighbour tables by bisection, and sparse convolution as a product that gathers its own rows."""
+
+# Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
+# mypy: allow-untyped-defs
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from pointrank.ops import curves, plain
+from pointrank.ops.gpu.launch import launch
+from pointrank.ops.gpu.tiles import alignment, dot_precision, load_rows
+from pointrank.ops.sparse import Table
+
+X, CLOUD, LAST = map(tl.constexpr, (curves.AXES[0], curves.CLOUD, plain.LAST))
+ROWS = 64
+PROGRAMS = 1024
+"""About so many share the sums of a weight's gradient."""
+
+
+def find_sites(keys: Tensor, offsets: Tensor) -> Tensor:
+    rows, size = keys.new_empty(len(offsets), len(keys), dtype=torch.int32), len(keys)
+    launch(_find, (triton.cdiv(size, 256), len(offsets)), keys, offsets, rows, size, size.bit_length(), ROWS=256)
+    return rows
+
+
+def convolve(x: Tensor, weight: Tensor, table: Table) -> Tensor:
+    (offsets, inputs, outputs), out = weight.shape, x.new_empty(table.rows.shape[1], weight.shape[2])
+    grid, sides = (triton.cdiv(len(out), ROWS), triton.cdiv(outputs, _side(outputs))), (len(out), inputs, outputs)
+    launch(_convolve, grid, x, weight.contiguous(), *table, out, offsets, *sides, **_constants(x, outputs, 32))
+    return out
+
+
+def weight_gradient(x: Tensor, gradient: Tensor, table: Table) -> Tensor:
+    inputs, outputs = x.shape[1], gradient.shape[1]
+    out = x.new_zeros(len(table.rows), inputs, outputs, dtype=torch.float32)
+    tiles = triton.cdiv(inputs, _side(inputs)) * triton.cdiv(outputs, _side(outputs))
+    splits = min(triton.cdiv(PROGRAMS, tiles * len(out)), triton.cdiv(len(gradient), ROWS))
+    sides = len(gradient), inputs, outputs
+    launch(_weight_gradient, (splits, len(out), tiles), x, gradient, *table, out, *sides, **_constants(x, outputs, 64))
+    return out
+
+
+def _side(channels: int) -> int:
+    return min(max(triton.next_power_of_2(channels), 16), 64)
+
+
+def _constants(x: Tensor, outputs: int, depth: int) -> dict[str, int | str]:
+    return {
+        "ROWS": ROWS,
+        "DEPTH": min(_side(x.shape[1]), depth),
+        "COLUMNS": _side(outputs),
+        "ALIGN": min(alignment(x.shape[1]), alignment(outputs)),
+        "PRECISION": dot_precision(x),
+        "num_stages": 2,
+    }
+
+
+@triton.jit(do_not_specialize=["size", "rounds"])
+def _find(keys, offsets, rows, size, rounds, ROWS: tl.constexpr):
+    site, offset = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.program_id(1)
+    key = tl.load(keys + site, site < size, other=0)
+    real, wanted = (site < size) & (key != LAST), key & CLOUD
+    for axis in tl.static_range(3):
+        bits = tl.full((), X, tl.int64) >> axis
+        wanted |= ((key | ~bits) + tl.load(offsets + 3 * offset + axis)) & bits
+    row = tl.zeros((ROWS,), tl.int32)
+    for done in range(rounds):
+        further = row + (1 << (rounds - 1 - done))
+        inside = real & (further < size)
+        row = tl.where(inside & (tl.load(keys + further, inside, other=0) <= wanted), further, row)
+    found = real & (tl.load(keys + row) == wanted)
+    tl.store(rows + offset.to(tl.int64) * size + site, tl.where(found, row, -1), site < size)
+
+
+@triton.jit(do_not_specialize=["offsets", "size", "inputs", "outputs"])
+def _convolve(
+    x, weight, table, used, out, offsets, size, inputs, outputs,
+    ROWS: tl.constexpr, DEPTH: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr, PRECISION: tl.constexpr,
+):  # fmt: skip
+    """A tile skips the offsets at which none of its sites has a neighbour, and writes once."""
+    inputs, outputs = inputs // ALIGN * ALIGN, outputs // ALIGN * ALIGN
+    site = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)
+    column, total = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS), tl.zeros((ROWS, COLUMNS), tl.float32)
+    for offset in range(tl.where(tl.program_id(0) * ROWS < tl.load(used), offsets, 0)):
+        row = tl.load(table + offset * size + site, site < size, other=-1)
+        if tl.max(row, 0) >= 0:
+            for step in range(0, inputs, DEPTH):
+                depth = step + tl.arange(0, DEPTH)
+                b = load_rows(weight, offset * inputs + depth, depth < inputs, column, outputs)
+                total = tl.dot(load_rows(x, row, row >= 0, depth, inputs), b, total, input_precision=PRECISION)
+    inside = (site < size)[:, None] & (column < outputs)[None, :]
+    tl.store(out + site[:, None] * outputs + column[None, :], total, inside)
+
+
+@triton.jit(do_not_specialize=["size", "inputs", "outputs"])
+def _weight_gradient(
+    x, gradient, table, used, out, size, inputs, outputs,
+    ROWS: tl.constexpr, DEPTH: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr, PRECISION: tl.constexpr,
+):  # fmt: skip
+    inputs, outputs = inputs // ALIGN * ALIGN, outputs // ALIGN * ALIGN
+    offset, across = tl.program_id(1).to(tl.int64), tl.cdiv(outputs, COLUMNS)
+    depth = tl.program_id(2) // across * DEPTH + tl.arange(0, DEPTH)
+    column, total = tl.program_id(2) % across * COLUMNS + tl.arange(0, COLUMNS), tl.zeros((DEPTH, COLUMNS), tl.float32)
+    for block in range(tl.program_id(0), tl.cdiv(tl.load(used), ROWS), tl.num_programs(0)):
+        site = block * ROWS + tl.arange(0, ROWS)
+        row = tl.load(table + offset * size + site, site < size, other=-1)
+        a, b = load_rows(x, row, row >= 0, depth, inputs), load_rows(gradient, site, row >= 0, column, outputs)
+        total = tl.dot(tl.trans(a), b, total, input_precision=PRECISION)
+    inside = (depth < inputs)[:, None] & (column < outputs)[None, :]
+    tl.atomic_add(out + (offset * inputs + depth[:, None]) * outputs + column[None, :], total, inside, sem="relaxed")
