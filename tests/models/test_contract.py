@@ -66,7 +66,9 @@ def test_full_size_has_the_published_parameter_count(name, spec, count):
     assert sum(value.numel() for value in network.parameters()) == pytest.approx(count, rel=0.005)
 
 
-@every_model
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (at >= 6)) for at, name in enumerate(NETWORKS)]
+)
 @every_task
 def test_overfits_tiny_clouds(name, spec):
     trainer, batch = trainer_for(name, spec), example(spec, TINY)
@@ -110,7 +112,7 @@ def test_fast_training_equals_plain_training_with_padding_in_place(name, spec):
     assert relative_error(found.values(), expected.values()) < 1e-2
 
 
-@every_model
+@pytest.mark.parametrize("name", list(NETWORKS)[:6])  # the plain forms of the others take minutes
 def test_the_fast_and_the_plain_path_train_to_the_same_accuracy(name):
     def task(counts, seed):
         batch = example(SCENE, counts, seed)

@@ -7,10 +7,12 @@ from torch.nn import functional
 
 from pointrank import ops
 from pointrank.models import build_model
+from pointrank.models.blocks import Norm
 from pointrank.models.kpconv import KERNEL_RADIUS, KernelPointConvolution, kernel_points
 from pointrank.models.ppnet import BANDS, PosPool
 from pointrank.models.pyramid import RADIUS, Neighbours
 from pointrank.models.rsconv import RelationShapeConvolution, Scales
+from pointrank.ops.norm import EPSILON
 from tests.models.examples import SCENE, example, relative_error
 from tests.ops.paths import interpreted
 
@@ -36,11 +38,21 @@ def test_kernel_points_are_the_centre_and_fourteen_repelled_charges():
     assert energy == pytest.approx(69.306, abs=0.05), "the least that 14 charges on a sphere can have"
 
 
-def test_kernel_point_convolution(near):
+def unit_norm(channels):
+    norm = Norm(channels, slope=1).eval()
+    norm.running_var -= EPSILON
+    return norm
+
+
+@pytest.mark.parametrize("training", [True, False])
+@pytest.mark.parametrize("gradients", [True, False])
+def test_kernel_point_convolution(near, training, gradients):
     layer, x = KernelPointConvolution(5, 7), torch.randn(85, 5)
     influence = (1 - (offsets(near)[:, :, None] - GRID * layer.points).norm(dim=3) / GRID).relu()
     values, weight = ops.gather(x, near.index), layer.mix.weight.view(7, 15, 5)
-    torch.testing.assert_close(layer(x, near), torch.einsum("qjk,qji,oki->qo", influence, values, weight))
+    with torch.set_grad_enabled(gradients):
+        found = layer.train(training)(x, near, unit_norm(7))
+    torch.testing.assert_close(found, torch.einsum("qjk,qji,oki->qo", influence, values, weight))
 
 
 def test_pospool(near):
@@ -48,7 +60,7 @@ def test_pospool(near):
     angle = 100 * (offsets(near) / (RADIUS * GRID))[..., None] / 1000 ** (torch.arange(4) / 4)
     embedding = torch.cat([angle.sin(), angle.cos()], 3).flatten(2)
     expected = (embedding * ops.gather(x, near.index)).sum(1) / (near.index >= 0).sum(1, keepdim=True)
-    torch.testing.assert_close(PosPool(24, BANDS["full"])(x, near), expected, atol=1e-4, rtol=0)
+    torch.testing.assert_close(PosPool(24, BANDS["full"])(x, near, unit_norm(24)), expected, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("lift", [False, True])

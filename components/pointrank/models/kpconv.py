@@ -5,10 +5,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.models.blocks import Linear, recomputed
+from pointrank.models.blocks import Linear, Norm, recomputed
 from pointrank.models.pyramid import Neighbours, PyramidNetwork, Size
 from pointrank.models.spec import ModelSpec
-from pointrank.ops.dense import linear
+from pointrank.ops.norm import affine
 
 SLOPE = 0.1
 KERNEL_RADIUS = 1.5
@@ -42,20 +42,19 @@ class KernelPointConvolution(nn.Module):
         self.register_buffer("points", kernel_points())
         self.mix = Linear(len(self.points) * inputs, outputs, bias=False)
 
-    def forward(self, x: Tensor, near: Neighbours) -> Tensor:
-        def convolve(x: Tensor, weight: Tensor) -> Tensor:
-            return linear(
-                ops.kernel_point_sum(x, near.index, near.source, near.queries, self.points, near.grid), weight
-            )
-
-        return recomputed(convolve, x, self.mix.weight)
+    def forward(self, x: Tensor, near: Neighbours, norm: Norm) -> Tensor:
+        geometry, mask = (near.index, near.source, near.queries, self.points, near.grid), near.queries.mask
+        if not self.training and mask is None:
+            scale, shift = affine(norm, norm.running_mean, norm.running_var)
+            return ops.kernel_point_conv(x, *geometry, (self.mix.weight * scale[:, None], shift, norm.slope))
+        return norm(recomputed(lambda x: self.mix(ops.kernel_point_sum(x, *geometry)), x), mask)
 
 
 class Stem(KernelPointConvolution):
     """Convolves the features and a constant 1, through which the network sees the bare geometry."""
 
-    def forward(self, x: Tensor, near: Neighbours) -> Tensor:
-        return super().forward(functional.pad(x, (1, 0), value=1), near)
+    def forward(self, x: Tensor, near: Neighbours, norm: Norm) -> Tensor:
+        return super().forward(functional.pad(x, (1, 0), value=1), near, norm)
 
 
 class KPConv(PyramidNetwork):

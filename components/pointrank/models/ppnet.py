@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from pointrank import ops
-from pointrank.models.blocks import Dense
+from pointrank.models.blocks import Dense, Norm
 from pointrank.models.pyramid import RADIUS, Neighbours, PyramidNetwork, Size
 from pointrank.models.spec import ModelSpec
 
@@ -41,8 +41,8 @@ class PosPool(nn.Module):
         phase = torch.tensor([0, 0.25]).repeat_interleave(count).repeat(3)
         self.register_buffer("waves", torch.vstack([torch.block_diag(*[turns.repeat(2)] * 3), phase]), persistent=False)
 
-    def forward(self, x: Tensor, near: Neighbours) -> Tensor:
-        return ops.pospool(x, near.index, near.source, near.queries, self.waves, near.grid)
+    def forward(self, x: Tensor, near: Neighbours, norm: Norm) -> Tensor:
+        return norm(ops.pospool(x, near.index, near.source, near.queries, self.waves, near.grid), near.queries.mask)
 
 
 class Stem(nn.Module):
@@ -53,8 +53,8 @@ class Stem(nn.Module):
         self.widen = Dense(features or 3, width, SLOPE)
         self.pool = PosPool(width, band)
 
-    def forward(self, x: Tensor, near: Neighbours) -> Tensor:
-        return self.pool(self.widen(x if x.shape[1] else near.source.xyz, near.source.mask), near)
+    def forward(self, x: Tensor, near: Neighbours, norm: Norm) -> Tensor:
+        return self.pool(self.widen(x if x.shape[1] else near.source.xyz, near.source.mask), near, norm)
 
 
 class PPNet(PyramidNetwork):

@@ -72,17 +72,16 @@ class Residual(nn.Module):
 
     def forward(self, x: Tensor, near: Neighbours) -> Tensor:
         mask = near.queries.mask
-        y = self.convolution(self.narrow(x, near.source.mask), near)
-        y = self.widen(self.norm(y, mask), mask)
+        y = self.convolution(self.narrow(x, near.source.mask), near, self.norm)
         if near.queries is not near.source:
             x = ops.gather_max(x, near.index)
         if self.shortcut is not None:
             x = self.shortcut(x, mask)
-        return functional.leaky_relu_(y + x, self.norm.slope)
+        return functional.leaky_relu_(self.widen(y, mask).add_(x), self.norm.slope)
 
 
 class PyramidNetwork(PackedNetwork):
-    """The `stem`, and each module that `convolution(width)` makes, is called with features and their `Neighbours`."""
+    """The `stem`, and each module that `convolution(width)` makes, takes features, their `Neighbours` and a `Norm`."""
 
     def __init__(
         self, spec: ModelSpec, size: Size, stem: nn.Module, convolution: Callable[[int], nn.Module], slope: float
@@ -111,7 +110,7 @@ class PyramidNetwork(PackedNetwork):
     def forward(self, batch: PackedBatch) -> Tensor:
         points = batch.clouds()
         near = Neighbours.find(points, points, self.spacing, self.neighbours[0])
-        x = self.stem_norm(self.stem(batch.features, near), points.mask)
+        x = self.stem(batch.features, near, self.stem_norm)
         levels = [Level(self.within[0](x, near), points)]
         for depth, (between, within) in enumerate(zip(self.between, self.within[1:], strict=True)):
             (x, fine), grid = levels[-1], self.spacing * 2**depth

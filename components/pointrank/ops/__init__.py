@@ -4,7 +4,7 @@ Features are flat rows [R, C] that line up with a `Clouds`. Searches give int32 
 No result depends on padding or on the other clouds of the batch.
 """
 
-from pointrank.ops.aggregate import gather_sum, kernel_point_sum, pospool
+from pointrank.ops.aggregate import gather_sum, kernel_point_conv, kernel_point_sum, pospool
 from pointrank.ops.backend import path_for, use_one_thread, use_path
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.pooling import broadcast, cloud_matmul, cloud_max, cloud_mean, gather, gather_max, interpolate
@@ -24,6 +24,7 @@ __all__ = [
     "gather_max",
     "gather_sum",
     "interpolate",
+    "kernel_point_conv",
     "kernel_point_sum",
     "knn",
     "nearest",

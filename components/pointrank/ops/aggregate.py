@@ -13,6 +13,7 @@ from torch import Tensor
 from pointrank.ops import plain
 from pointrank.ops.backend import kernels, path_for, require_rows
 from pointrank.ops.clouds import Clouds
+from pointrank.ops.dense import linear, require_shape
 
 
 def gather_sum(features: Tensor, index: Tensor, weights: Tensor) -> Tensor:
@@ -30,6 +31,24 @@ def kernel_point_sum(
     geometry = source.derived(_InUnits(reach)), queries.derived(_InUnits(reach)), points
     sums = _apply(plain.kernel_point_sum, features, len(index) * len(points), index, *geometry)
     return sums.view(len(index), -1)
+
+
+def kernel_point_conv(
+    features: Tensor,
+    index: Tensor,
+    source: Clouds,
+    queries: Clouds,
+    points: Tensor,
+    reach: float,
+    layer: tuple[Tensor, Tensor, float],
+) -> Tensor:
+    """`linear` of `kernel_point_sum`, with the `layer`'s weight, bias and slope. A CPU that predicts fuses the two."""
+    if path_for(features) != "numba" or torch.is_grad_enabled():
+        return linear(kernel_point_sum(features, index, source, queries, points, reach), *layer)
+    require_shape(features, len(source.xyz), layer[0].shape[1] // len(points))
+    require_rows(index, features)
+    geometry = source.derived(_InUnits(reach)), queries.derived(_InUnits(reach)), points
+    return kernels(features, "kpconv").kernel_point_conv(features, *layer, index, *geometry)
 
 
 def pospool(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, waves: Tensor, unit: float) -> Tensor:

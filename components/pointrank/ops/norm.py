@@ -53,17 +53,22 @@ def scale_and_shift(
     In training, `moments` gets the number of real rows and gives their mean and biased variance, which also
     enter the running statistics.
     """
-    mean, variance = norm.running_mean, norm.running_var
-    if norm.training:
-        count = x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
-        own_mean, own_variance = moments(count)
-        if path_for(x) == "triton":
-            return kernels(x, "norm").ScaleAndShift.apply(own_mean, own_variance, norm.weight, norm.bias, count, norm)
-        flat = (own_variance <= FLAT) | (count < 2)
-        mean, variance = mean.where(flat, own_mean), variance.where(flat, own_variance)
-        with torch.no_grad():
-            norm.running_mean.lerp_(mean, MOMENTUM)
-            norm.running_var.lerp_(variance.where(flat, variance * count / (count - 1)), MOMENTUM)
+    if not norm.training:
+        return affine(norm, norm.running_mean, norm.running_var)
+    count = x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
+    mean, variance = moments(count)
+    if path_for(x) == "triton":
+        return kernels(x, "norm").ScaleAndShift.apply(mean, variance, norm.weight, norm.bias, count, norm)
+    flat = (variance <= FLAT) | (count < 2)
+    mean, variance = norm.running_mean.where(flat, mean), norm.running_var.where(flat, variance)
+    with torch.no_grad():
+        norm.running_mean.lerp_(mean, MOMENTUM)
+        norm.running_var.lerp_(variance.where(flat, variance * count / (count - 1)), MOMENTUM)
+    return affine(norm, mean, variance)
+
+
+def affine(norm: Statistics, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
+    """The scale and shift [C] that normalise with these statistics."""
     scale = norm.weight * (variance + EPSILON).rsqrt()
     return scale, norm.bias - mean * scale
 

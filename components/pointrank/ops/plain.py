@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.curves import AXES, CLOUD
+from pointrank.ops.voxels import voxel_hash
 
 PAIRS = 1 << 25
 """The most distances that a search holds at once."""
@@ -59,8 +60,8 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
     return torch.cat(chosen, 1).int()
 
 
-def cell_means(clouds: Clouds, keys: Tensor, capacity: int) -> Clouds:
-    keys, order = keys.sort(stable=True)
+def cell_means(clouds: Clouds, voxels: Tensor, capacity: int) -> Clouds:
+    keys, order = voxel_hash(voxels).sort(stable=True)
     owner = clouds.owner[order]
     cell = functional.pad((keys[1:] != keys[:-1]) | (owner[1:] != owner[:-1]), (1, 0)).cumsum(0)
     first = torch.empty_like(order).scatter_(0, order, order[torch.searchsorted(cell, cell)])

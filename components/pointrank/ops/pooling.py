@@ -26,7 +26,9 @@ def gather_max(features: Tensor, index: Tensor) -> Tensor:
     if path_for(features) == "plain":
         return plain.gather_max(features, index)
     require_rows(index, features)
-    return _Maximum.apply(features.contiguous(), index.int().contiguous())
+    return _Maximum.apply(
+        features.contiguous(), index.int().contiguous(), features.requires_grad and torch.is_grad_enabled()
+    )
 
 
 def interpolate(features: Tensor, source: Clouds, queries: Clouds, k: int = 3) -> Tensor:
@@ -79,14 +81,14 @@ def _chunks(clouds: Clouds) -> tuple[Clouds, Clouds]:
 
 class _Maximum(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, features: Tensor, index: Tensor) -> Tensor:
+    def forward(ctx: Any, features: Tensor, index: Tensor, track: bool) -> Tensor:
         ctx.kernels, ctx.shape = kernels(features, "maximum"), features.shape
-        out, winners = ctx.kernels.gather_max(features, index)
+        out, winners = ctx.kernels.gather_max(features, index, track)
         ctx.save_for_backward(winners)
         return out
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         out = gradient.new_zeros(ctx.shape, dtype=torch.float32)
         ctx.kernels.scatter_max(gradient.contiguous(), *ctx.saved_tensors, out)
-        return out.to(gradient.dtype), None
+        return out.to(gradient.dtype), None, None

@@ -23,9 +23,8 @@ def random_subsample(clouds: Clouds, ratio: int) -> tuple[Clouds, Tensor]:
 
 def voxel_grid(clouds: Clouds, cell: float, capacity: int) -> Clouds:
     """The mean point of each occupied cell, in the order of the cells' first points; at most `capacity` a cloud."""
-    x, y, z = ((clouds.xyz * (1 / cell)).floor().long() & (1 << 20) - 1).unbind(1)  # wraps a million cells away
-    keys = x << 40 | y << 20 | z
-    return kernels(clouds.xyz, "subsample").cell_means(clouds, keys, min(capacity, clouds.width))
+    voxels = (clouds.xyz * (1 / cell)).floor().long()
+    return kernels(clouds.xyz, "subsample").cell_means(clouds, voxels, min(capacity, clouds.width))
 
 
 def _fill(chosen: Clouds, clouds: Clouds, places: Tensor) -> tuple[Clouds, Tensor]:

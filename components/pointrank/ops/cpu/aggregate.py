@@ -13,19 +13,15 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.simd import LANES, load, rint, splat, sqrt, store, trailing_zeros
+from pointrank.ops.cpu.kpconv import kernel_point_sum
+from pointrank.ops.cpu.simd import LANES, load, rint, splat, store
 from pointrank.ops.plain import SINE
+
+__all__ = ["gather_sum", "kernel_point_sum", "pospool"]
 
 
 def gather_sum(given: Tensor, out: Tensor, transposed: bool, index: Tensor, weights: Tensor) -> None:
     _gather_sum(given, out, transposed, torch.get_num_threads(), index, weights)
-
-
-def kernel_point_sum(
-    given: Tensor, out: Tensor, transposed: bool, index: Tensor, source: Tensor, queries: Tensor, points: Tensor
-) -> None:
-    scratch = torch.empty(torch.get_num_threads(), 4 * LANES)  # rows far enough apart to share no cache line
-    _kernel_point_sum(given, out, transposed, scratch, index, source, queries, points.T.contiguous())
 
 
 def pospool(given: Tensor, out: Tensor, transposed: bool, *geometry: Tensor) -> None:
@@ -65,39 +61,6 @@ def _gather_sum(given: Array, out: Array, transposed: bool, parts: int, index: A
                 row = np.int64(index[query, slot])
                 if low <= row < high:
                     _add(given, out, transposed, query, row, weights[query, slot])
-
-
-@kernel
-def _kernel_point_sum(
-    given: Array,
-    out: Array,
-    transposed: bool,
-    scratch: Array,
-    index: Array,
-    source: Array,
-    queries: Array,
-    points: Array,
-) -> None:
-    """A kernel point to a lane. A neighbour is within reach of one or two of them, and the rest are skipped."""
-    size = points.shape[1]
-    for part in prange(len(scratch)):
-        mine, (low, high) = _work(part, len(scratch), transposed, len(index), len(out))
-        for query in range(*mine):
-            if not transposed:
-                _clear(out, query * size, (query + 1) * size)
-            for slot in range(index.shape[1]):
-                row = np.int64(index[query, slot])
-                if low <= row < high:
-                    squares = splat(0)
-                    for axis in range(3):
-                        offset = source[row, axis] - queries[query, axis] - load(points, axis, 0)
-                        squares += offset * offset
-                    store(scratch, part, 0, 1 - sqrt(squares))
-                    reached = (squares < 1) & ((1 << size) - 1)
-                    while reached:
-                        point = trailing_zeros(reached)
-                        reached &= reached - 1
-                        _add(given, out, transposed, query * size + point, row, scratch[part, point])
 
 
 @kernel

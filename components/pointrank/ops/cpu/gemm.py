@@ -130,7 +130,7 @@ def repeat(value: Any) -> Any:
 
 
 @serial
-def _read(out: Array, rows: Any, column: int, start: Array) -> Any:
+def read_tile(out: Array, rows: Any, column: int, start: Array) -> Any:
     if len(start):
         return repeat(load(start, 0, column))
     return (
@@ -144,7 +144,7 @@ def _read(out: Array, rows: Any, column: int, start: Array) -> Any:
 
 
 @serial
-def _write(out: Array, rows: Any, column: int, sums: Any, slope: float) -> None:
+def write_tile(out: Array, rows: Any, column: int, sums: Any, slope: float) -> None:
     for i in range(TILE):
         store(out, rows[i], column, maximum(sums[i] * slope, sums[i]))
 
@@ -165,12 +165,12 @@ def multiply(
             paired = PAIRED and column + LANES < columns[1]
             for row in range(0, len(out), TILE):
                 rows = tile_rows(row, len(out))
-                left = _read(out, rows, column, initial)
-                right = _read(out, rows, column + LANES, initial) if paired else left
+                left = read_tile(out, rows, column, initial)
+                right = read_tile(out, rows, column + LANES, initial) if paired else left
                 left, right = multiply_tile(left, right, paired, a, rows, steps, first * steps[1], panel, last - first)
-                _write(out, rows, column, left, activation)
+                write_tile(out, rows, column, left, activation)
                 if paired:
-                    _write(out, rows, column + LANES, right, activation)
+                    write_tile(out, rows, column + LANES, right, activation)
 
 
 @kernel

@@ -6,12 +6,13 @@ from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, share
-from pointrank.ops.cpu.simd import LANES, load, store, where
+from pointrank.ops.cpu.simd import LANES, load, maximum, splat, store, where
 
 
-def gather_max(features: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
+def gather_max(features: Tensor, index: Tensor, track: bool) -> tuple[Tensor, Tensor]:
+    """The maxima; and with `track`, the rows that reach them."""
     out = torch.empty(len(index), features.shape[1])
-    winners = torch.empty_like(out)
+    winners = torch.empty_like(out if track else out[:0])
     _gather_max(features.float(), index, index.view(torch.float32), out, winners)
     return out.to(features.dtype), winners.view(torch.int32)
 
@@ -24,18 +25,25 @@ def scatter_max(gradient: Tensor, winners: Tensor, out: Tensor) -> None:
 def _gather_max(features: Array, index: Array, index_bits: Array, out: Array, winners: Array) -> None:
     """Rows are only ever moved, so they travel as floats."""
     for query in prange(len(index)):
+        first, end = 0, index.shape[1]
+        while end and index[query, end - 1] < 0:
+            end -= 1
+        while first < end and index[query, first] < 0:
+            first += 1
         for column in range(0, out.shape[1], LANES):
-            store(out, query, column, 0)
-            store(winners, query, column, index_bits[query, 0])
-        unset = (1 << LANES) - 1
-        for slot in range(index.shape[1]):
-            if index[query, slot] >= 0:
-                for column in range(0, out.shape[1], LANES):
-                    value, held = load(features, index[query, slot], column), load(out, query, column)
-                    wins = (value > held) | unset
-                    store(out, query, column, where(wins, value, held))
-                    store(winners, query, column, where(wins, index_bits[query, slot], load(winners, query, column)))
-                unset = 0
+            held = load(features, index[query, first], column) if end else splat(0)
+            if len(winners):
+                winner = splat(index_bits[query, first])
+                for slot in range(first + 1, end):
+                    if index[query, slot] >= 0:
+                        value = load(features, index[query, slot], column)
+                        held, winner = maximum(value, held), where(value > held, index_bits[query, slot], winner)
+                store(winners, query, column, winner)
+            else:
+                for slot in range(first + 1, end):
+                    if index[query, slot] >= 0:
+                        held = maximum(load(features, index[query, slot], column), held)
+            store(out, query, column, held)
 
 
 @kernel

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel
+from pointrank.ops.cpu.sampling.voxels import mix
 from pointrank.ops.cpu.simd import LANES, largest, load, maximum, minimum, splat, store, trailing_zeros
 
 
@@ -17,11 +18,11 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
     return places
 
 
-def cell_means(clouds: Clouds, keys: Tensor, capacity: int) -> Clouds:
+def cell_means(clouds: Clouds, voxels: Tensor, capacity: int) -> Clouds:
     batch, slots = len(clouds.count), 2 << clouds.width.bit_length()
     tables = torch.full((batch, slots, 2), -1, dtype=torch.int64)
     sums, cells = torch.zeros(batch, capacity, 4, dtype=torch.float64), torch.zeros(batch, dtype=torch.int32)
-    _sum_cells(clouds.xyz, clouds.start, clouds.count, keys, tables, sums, cells)
+    _sum_cells(clouds.xyz, clouds.start, clouds.count, voxels, tables, sums, cells)
     return Clouds.from_padded(sums[..., :3] / sums[..., 3:], cells)
 
 
@@ -54,14 +55,14 @@ def _farthest(xyz: Array, start: Array, count: Array, tables: Array, places: Arr
 
 
 @kernel
-def _sum_cells(xyz: Array, start: Array, count: Array, keys: Array, tables: Array, sums: Array, cells: Array) -> None:
+def _sum_cells(xyz: Array, start: Array, count: Array, voxels: Array, tables: Array, sums: Array, cells: Array) -> None:
     """A table maps keys to cell numbers by open addressing; it is never more than half full."""
     wrap, capacity = tables.shape[1] - 1, sums.shape[1]
     for cloud in prange(len(start)):
         made = 0
         for row in range(start[cloud], start[cloud] + count[cloud]):
-            key = keys[row]
-            slot = (key ^ key >> 29) * 0x2545F4914F6CDD1D >> 32 & wrap
+            key = np.int64(mix(mix(mix(np.uint64(1), voxels[row, 0]), voxels[row, 1]), voxels[row, 2]))
+            slot = key & wrap
             while tables[cloud, slot, 0] != key and tables[cloud, slot, 1] >= 0:
                 slot = (slot + 1) & wrap
             if tables[cloud, slot, 1] < 0:

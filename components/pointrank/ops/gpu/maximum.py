@@ -11,9 +11,10 @@ from torch import Tensor
 from pointrank.ops.gpu.tiles import launch_tiles, tile
 
 
-def gather_max(features: Tensor, index: Tensor) -> tuple[Tensor, Tensor]:
+def gather_max(features: Tensor, index: Tensor, track: bool) -> tuple[Tensor, Tensor | None]:
+    """The maxima; and with `track`, the rows that reach them."""
     out = features.new_empty(len(index), features.shape[1])
-    winners = torch.empty_like(out, dtype=torch.int32)
+    winners = torch.empty_like(out, dtype=torch.int32) if track else None
     launch_tiles(_gather_max, index, out.shape[1], features, out, winners)
     return out, winners
 
@@ -34,7 +35,8 @@ def _gather_max(
         wins = (row >= 0) & ((value > held) | (winner < 0))
         held, winner = tl.where(wins, value, held), tl.where(wins, row, winner)
     tl.store(out + query * channels + column, held, inside)
-    tl.store(winners + query * channels + column, winner, inside)
+    if winners is not None:
+        tl.store(winners + query * channels + column, winner, inside)
 
 
 @triton.jit(do_not_specialize=["size", "channels"])

@@ -17,11 +17,12 @@ from pointrank.ops.cpu.gemm import (
     multiply,
     multiply_tile,
     new_panels,
+    read_tile,
     tile_rows,
+    write_tile,
 )
-from pointrank.ops.cpu.gemm import _read as read_tile
-from pointrank.ops.cpu.gemm import _write as write_tile
 from pointrank.ops.cpu.jit import kernel, serial, share
+from pointrank.ops.cpu.sampling.voxels import mix
 from pointrank.ops.cpu.simd import LANES, load, store
 from pointrank.ops.curves import AXES, CLOUD
 from pointrank.ops.plain import LAST
@@ -58,7 +59,7 @@ def _new_pairs() -> Tensor:
 @serial
 def _slot(slots: Array, keys: Array, key: int) -> Any:
     """Where `key` is, or would be, in an open-addressed table of rows."""
-    slot = (key ^ key >> 29) * 0x2545F4914F6CDD1D >> 32 & len(slots) - 1
+    slot = np.int64(mix(np.uint64(1), key)) & len(slots) - 1
     while slots[slot] >= 0 and keys[slots[slot]] != key:
         slot = slot + 1 & len(slots) - 1
     return slot

@@ -1,0 +1,149 @@
+"""KPConv's sums around its kernel points, alone or fused with the product that follows.
+
+A neighbour is within reach of one or two kernel points. Those pairs are listed, with few branches, and then added.
+"""
+
+import numpy as np
+import torch
+from numba import prange
+from numpy import ndarray as Array
+from torch import Tensor
+from torch.nn import functional
+
+from pointrank.ops.cpu.gemm import DEPTH, multiply, new_panels
+from pointrank.ops.cpu.jit import kernel, serial, share
+from pointrank.ops.cpu.simd import LANES, load, splat, store, trailing_zeros
+
+QUERIES = 48
+"""Those whose pairs are listed at once, and whose sums stay in the cache."""
+NOWHERE = 1e9
+"""The coordinates of the lanes that hold no kernel point."""
+
+
+def kernel_point_sum(
+    given: Tensor, out: Tensor, transposed: bool, index: Tensor, source: Tensor, queries: Tensor, points: Tensor
+) -> None:
+    _sum(given, out, transposed, len(points), index, source, queries, *_workspace(index, points))
+
+
+def kernel_point_conv(
+    features: Tensor,
+    weight: Tensor,
+    bias: Tensor,
+    slope: float,
+    index: Tensor,
+    source: Tensor,
+    queries: Tensor,
+    points: Tensor,
+) -> Tensor:
+    """Channels are filled up to half vectors, which need no masks."""
+    if spare := -features.shape[1] % (LANES // 2):
+        features = functional.pad(features, (0, spare))
+        weight = functional.pad(weight.unflatten(1, (len(points), -1)), (0, spare)).flatten(1)
+    out, panels = torch.empty(len(index), len(weight)), new_panels(DEPTH)
+    sums, geometry = torch.empty(len(panels), QUERIES * len(points), features.shape[1]), (index, source, queries)
+    layer = weight.T.contiguous(), bias[None].contiguous(), float(slope)
+    _convolve(features.contiguous(), *layer, *geometry, *_workspace(index, points), sums, panels, out)
+    return out
+
+
+def _workspace(index: Tensor, points: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """A kernel point to a lane; and for each thread, its pairs, their squared distances and one vector of those."""
+    threads, most = torch.get_num_threads(), QUERIES * index.shape[1] * len(points) + 2
+    lanes = functional.pad(points.T, (0, LANES - len(points)), value=NOWHERE).contiguous()
+    return (
+        lanes,
+        torch.empty(threads, 2, most, dtype=torch.int32),
+        torch.empty(threads, most),
+        torch.empty(threads, 1, 4 * LANES),
+    )
+
+
+@serial
+def _list_pairs(
+    first: int, last: int, size: int, low: int, high: int, index: Array, source: Array, queries: Array, lanes: Array,
+    pairs: Array, squares: Array, held: Array,
+) -> int:  # fmt: skip
+    """For the queries from `first` to `last`, and source rows from `low` to `high`: each pair's sum and source row."""
+    made = np.uintp(0)
+    for query in range(first, last):
+        x, y, z = (
+            load(lanes, 0, 0) + queries[query, 0],
+            load(lanes, 1, 0) + queries[query, 1],
+            load(lanes, 2, 0) + queries[query, 2],
+        )
+        for slot in range(index.shape[1]):
+            if low <= index[query, slot] < high:
+                row = np.uintp(index[query, slot])
+                dx, dy, dz = x - source[row, 0], y - source[row, 1], z - source[row, 2]
+                distance = dx * dx + dy * dy + dz * dz
+                store(held, 0, 0, distance)
+                reached = distance < 1
+                while True:  # two at a time, each written whether or not it counts
+                    for _ in range(2):
+                        point = trailing_zeros(reached | 1 << LANES)
+                        pairs[0, made], pairs[1, made] = (query - first) * size + point, row
+                        squares[made] = held[0, np.uintp(point)]
+                        made += np.uintp(reached != 0)
+                        reached &= reached - 1
+                    if not reached:
+                        break
+    return np.int64(made)  # type: ignore[return-value]
+
+
+@serial
+def _add_pairs(given: Array, origins: Array, out: Array, targets: Array, squares: Array, made: int) -> None:
+    for pair in range(made):
+        origin, target, weight = origins[pair], targets[pair], splat(np.float32(1) - np.sqrt(squares[pair]))
+        for column in range(0, out.shape[1], LANES):
+            store(out, target, column, load(out, target, column) + load(given, origin, column) * weight)
+
+
+@serial
+def _clear(table: Array) -> None:
+    flat = table.reshape(-1)
+    for place in range(len(flat)):
+        flat[place] = 0
+
+
+@kernel
+def _sum(
+    given: Array, out: Array, transposed: bool, size: int, index: Array, source: Array, queries: Array, lanes: Array,
+    lists: Array, squares: Array, held: Array,
+) -> None:  # fmt: skip
+    """Forward, threads share out the queries. Transposed, they share out the source rows."""
+    for part in prange(len(lists)):
+        begin, end = (0, len(index)) if transposed else share(part, len(lists), len(index))
+        low, high = share(part, len(lists), len(source)) if transposed else (0, len(source))
+        pairs = lists[part]
+        for first in range(begin, end, QUERIES):
+            last = min(first + QUERIES, end)
+            made = _list_pairs(
+                first, last, size, low, high, index, source, queries, lanes, pairs, squares[part], held[part]
+            )
+            if transposed:
+                _add_pairs(given[first * size :], pairs[0], out, pairs[1], squares[part], made)
+            else:
+                _clear(out[first * size : last * size])
+                _add_pairs(given, pairs[1], out[first * size :], pairs[0], squares[part], made)
+
+
+@kernel
+def _convolve(
+    features: Array, weight: Array, bias: Array, slope: float, index: Array, source: Array, queries: Array,
+    lanes: Array, lists: Array, squares: Array, held: Array, sums: Array, panels: Array, out: Array,
+) -> None:  # fmt: skip
+    size, rows = sums.shape[1] // QUERIES, len(source)
+    for part in prange(len(lists)):
+        begin, end = share(part, len(lists), len(index))
+        pairs, own = lists[part], sums[part]
+        for first in range(begin, end, QUERIES):
+            last = min(first + QUERIES, end)
+            made = _list_pairs(
+                first, last, size, 0, rows, index, source, queries, lanes, pairs, squares[part], held[part]
+            )
+            _clear(own)
+            _add_pairs(features, pairs[1], own, pairs[0], squares[part], made)
+            multiply(
+                own.reshape(-1), (len(weight), 1), weight, (0, out.shape[1]), bias, slope, panels[part], out[first:last]
+            )
