@@ -39,6 +39,7 @@ def test_a_run_inherits_the_network_and_its_samples_and_starts_where_that_ended(
     assert fit(data, resolved, tmp_path, "cpu", init=init)["test/miou"] == pytest.approx(before["test/miou"], abs=0.05)
     metadata = Metadata.read(tmp_path / "artifacts/model")
     assert set(metadata.trained_on) > set(init.metadata.trained_on)
+    assert metadata.lineage == (init.digest,)
     with pytest.raises(InputError, match="--init has changed"):
         fit(data, resolved, tmp_path, "cpu", init=replace(init, digest="another"))
 

@@ -13,6 +13,7 @@ from pointrank.config import TrainOptions
 from pointrank.data import Corpus, trained_on
 from pointrank.data.labels.maps import name_key
 from pointrank.errors import InputError
+from pointrank.inference.classifier import REFINER
 from pointrank.inference.metadata import METADATA_FILE, WEIGHTS_FILE, Metadata
 from pointrank.models import build_model
 from pointrank.models.spec import ModelSpec
@@ -32,6 +33,7 @@ class Pretrained:
             weights = safetensors.torch.load(stored := path.read_bytes())
         except (OSError, safetensors.SafetensorError) as error:
             raise InputError(f"{path} cannot be read ({error}). Copy the checkpoint again.") from None
+        weights = {name: value for name, value in weights.items() if not name.startswith(REFINER)}  # it is fitted anew
         return cls(metadata, weights, hashlib.sha256((folder / METADATA_FILE).read_bytes() + stored).hexdigest()[:32])
 
     def model(self, given: str | None) -> str:
