@@ -171,7 +171,7 @@ def main() -> None:
     options = parser.parse_args()
     for name in options.timings:
         size = options.tiles if name == "tiles" else options.millions
-        figures = timings[name](options.device, options.checkpoint, size)  # type: ignore[operator]
+        figures = timings[name](options.device, options.checkpoint, size)
         print(f"{name}: " + ", ".join(f"{key} {value:,.2f}" for key, value in figures.items()), flush=True)
 
 

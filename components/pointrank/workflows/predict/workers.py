@@ -18,6 +18,8 @@ from pointrank.errors import PointrankError
 
 T = TypeVar("T")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+"""Or glibc gives a part's arrays back to the system, and faulting them in again takes a fifth of the time."""
 
 
 class WorkerDiedError(PointrankError):
@@ -65,7 +67,7 @@ class Workers:
 
     def _start(self) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        environment = os.environ | ONE_THREAD | REUSED_MEMORY | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with self._lock:
             if self._closed:
                 raise WorkerDiedError("The command was stopped.")
