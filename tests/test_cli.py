@@ -27,7 +27,7 @@ from pointrank.config import COMMANDS, BenchmarkOptions
         ("benchmark --models pointnet pointnet2", "Unexpected pointnet2"),
         ("report --weights 0.5:0.5:0.5:0.5", "sum to at most 1"),
         ("report --alpha 5", "--alpha 5"),
-        ("predict --input a.laz --output b.laz", "--checkpoint is required"),
+        ("predict --input a.laz", "--output is required"),
     ],
 )
 def test_a_wrong_option_exits_2_with_its_cause(line, cause, capsys):
