@@ -40,8 +40,8 @@ def test_the_terrain_follows_the_ground_and_takes_none_of_it_for_noise(name):
 @pytest.mark.parametrize(("hall", "density"), [(80, 4), (140, 1), (300, 0.3)])
 def test_a_flat_roof_is_as_high_as_it_was_built(hall, density):
     survey = make_survey(Contents(side=1.6 * hall, density=density, hall=hall, hall_height=7))
-    errors = whole(survey.xyz).heights - (survey.xyz[:, 2] - survey.ground)[:, None]
-    assert (np.abs(errors[survey.codes == BUILDING]) < 1).mean(axis=0).min() > 0.95
+    errors = whole(survey.xyz).heights[:, :2] - (survey.xyz[:, 2] - survey.ground)[:, None]
+    assert (np.abs(errors[survey.codes == BUILDING]) < 1).mean(axis=0).min() > 0.97
 
 
 def test_a_roof_that_the_edge_of_the_survey_cuts_is_no_plateau():

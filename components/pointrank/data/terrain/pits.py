@@ -11,6 +11,7 @@ from pointrank.data.terrain.grid import AXES, Links, link, lowest_per_cell
 
 SIZES_M = (1.0, 2.0, 4.0, 8.0)
 RANKS = 5
+"""How many of a cell's lowest points are looked at."""
 
 
 def find_pits(nodes: np.ndarray, z: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -53,7 +54,7 @@ def _floors_and_tops(nodes: np.ndarray, z: np.ndarray, cells: np.ndarray) -> tup
         if count < 3:
             tops[cell] = np.inf
         else:
-            floors[cell] = lows[cell, min(1 + count // 12, RANKS - 1)]
+            floors[cell] = lows[cell, min(1 + int(count) // 12, RANKS - 1)]
     return floors, tops
 
 

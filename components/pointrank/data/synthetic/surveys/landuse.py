@@ -1,7 +1,7 @@
 """What stands on the land of a synthetic survey: blocks of houses, industry, forest and so on, between streets."""
 
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,7 +77,7 @@ class _Planner:
     def scatter(self, centre: np.ndarray, half: np.ndarray, area_each: float) -> np.ndarray:
         return centre + self.rng.uniform(-half, half, (self.rng.poisson(4 * half.prod() / area_each), 2))
 
-    def rim(self, centre: np.ndarray, half: np.ndarray, spacing: float, side: int) -> np.ndarray:
+    def rim(self, centre: np.ndarray, half: np.ndarray, spacing: float, side: int | np.integer) -> np.ndarray:
         """Evenly spaced places along one of a rectangle's four sides."""
         along = side % 2
         count = max(round(2 * half[along] / spacing), 1)
@@ -86,7 +86,7 @@ class _Planner:
         return centre + places * half
 
     def stand(
-        self, centre: np.ndarray, half: np.ndarray, height: float, turn: float = 0, pad: bool = False, **shape: float
+        self, centre: np.ndarray, half: np.ndarray, height: float, turn: float = 0, pad: bool = False, **shape: Any
     ) -> Block | None:
         """Put a block on the ground, if the land is free."""
         xy, angle = self.world(centre), self.angle + turn
@@ -98,18 +98,20 @@ class _Planner:
         else:
             ground = self.land.height(corners)
             base = max(ground[0], ground.max() + min(1 - height, 0))
-        block = Block(xy[0], xy[1], half[0], half[1], angle, base + height)._replace(**shape)  # type: ignore[arg-type]
+        block = Block(xy[0], xy[1], half[0], half[1], angle, base + height, **shape)
         self.things.blocks.append(block)
         return block
 
-    def on_roof(self, block: Block | None, count: int, largest: float) -> None:
+    def on_roof(self, block: Block | None, count: int | np.integer, largest: float) -> None:
         """Chimneys, dormers and machinery."""
-        for _ in range(count if block else 0):
-            assert block
+        if block is None:
+            return
+        for _ in range(count):
             u, v = self.rng.uniform(-0.75, 0.75, 2) * (block.half_length, block.half_width)
             x, y = block[:2] + u * heading(block.angle) + v * heading(block.angle + np.pi / 2)
             top = block.eaves + block.pitch * (block.half_width - abs(v)) + self.rng.uniform(0.5, 1 + largest / 2)
-            self.things.blocks.append(Block(x, y, *self.rng.uniform(0.3, largest, 2), block.angle, top, walls=2))
+            half_length, half_width = self.rng.uniform(0.3, largest, 2)
+            self.things.blocks.append(Block(x, y, half_length, half_width, block.angle, top, walls=2))
 
     def plant(self, places: np.ndarray, height: float, slender: float, crown: float, variety: float = 0.25) -> None:
         """Plants of about that height, which is `slender` times their radius."""
@@ -124,7 +126,7 @@ class _Planner:
         self.plant(self.scatter(centre, half, area_each), rng.uniform(5, 18), rng.uniform(1.8, 4), 0.7, 0.4)
         self.plant(self.scatter(centre, half, area_each * 0.7), rng.uniform(0.7, 2.5), 1.1, 1, 0.4)
 
-    def boundary(self, centre: np.ndarray, half: np.ndarray, side: int) -> None:
+    def boundary(self, centre: np.ndarray, half: np.ndarray, side: int | np.integer) -> None:
         """A hedge, or a fence or garden wall."""
         height = self.rng.uniform(0.9, 2.4)
         if self.rng.random() < 0.6:
@@ -139,8 +141,8 @@ class _Planner:
         if self.rng.random() < lorries:
             self.stand(place, self.rng.uniform((2.6, 1), (6.5, 1.25)), self.rng.uniform(2, 3.8), turn, code=OTHER)
         elif body := self.stand(place, self.rng.uniform((1.9, 0.8), (2.4, 0.95)), 0.9, turn, code=OTHER, walls=0.7):
-            cabin = {"half_length": body.half_length * 0.65, "eaves": body.eaves + self.rng.uniform(0.1, 0.4)}
-            self.things.blocks.append(body._replace(**cabin, pitch=0.45, roof=BARREL))  # type: ignore[arg-type]
+            cabin = body._replace(half_length=body.half_length * 0.65, pitch=0.45, roof=BARREL)
+            self.things.blocks.append(cabin._replace(eaves=body.eaves + self.rng.uniform(0.1, 0.4)))
 
     def car_park(self, centre: np.ndarray, half: np.ndarray) -> None:
         full = self.rng.uniform(0.1, 0.8)
@@ -159,7 +161,7 @@ class _Planner:
             elif rng.random() < 0.5:
                 self.poles(self.world(self.rim(centre, half + 0.6, 25, side)), rng.uniform(5, 10), rng.integers(3))
 
-    def poles(self, xy: np.ndarray, height: float, wires: int) -> None:
+    def poles(self, xy: np.ndarray, height: float, wires: int | np.integer) -> None:
         feet = np.column_stack([xy, self.land.height(xy)])
         tops = feet + np.array([0, 0, height])
         self.things.lines.append(np.column_stack([feet, tops, np.zeros(len(xy))]))

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pointrank.data.synthetic.surveys import contents as asprs
-from pointrank.data.synthetic.surveys.contents import Contents
+from pointrank.data.synthetic.surveys.contents import GROUND, LOW_VEGETATION, NOISE, OTHER, TREE, WATER, Contents
 from pointrank.data.synthetic.surveys.landform import Landform, heading
-from pointrank.data.synthetic.surveys.landuse import Block, Things
+from pointrank.data.synthetic.surveys.landuse import PARAPET, Block, Things
 
 BAND_M = 2.0
+"""Points are found by their band of y, and then by x."""
 
 
 class Survey(NamedTuple):
@@ -27,13 +27,13 @@ def scan(land: Landform, things: Things, contents: Contents, rng: np.random.Gene
     xy, strip_error = _pulses(contents, rng)
     floor, floor_codes = _solid(land, blocks, xy)
     plants = np.vstack(things.plants)
-    plants = plants[_solid(land, blocks, plants[:, :2])[1] == asprs.GROUND]
+    plants = plants[_solid(land, blocks, plants[:, :2])[1] == GROUND]
     pulse, z, stops, sides = _foliage(land, plants, xy, contents, rng)
     above = z > floor[pulse] + 0.1
     pulse, z = np.r_[pulse[above], np.arange(len(xy))], np.r_[z[above], floor]
-    codes = np.r_[np.full(above.sum(), asprs.TREE), floor_codes]
+    codes = np.r_[np.full(above.sum(), TREE), floor_codes]
     seen, number, total = _returns(pulse, z, np.r_[stops[above], np.ones(len(xy), bool)], contents)
-    wet = (codes[seen] == asprs.WATER) & (rng.random(len(seen)) > rng.choice([0, 0.01, 0.3]))
+    wet = (codes[seen] == WATER) & (rng.random(len(seen)) > rng.choice([0, 0.01, 0.3]))
     seen, number, total = seen[~wet], number[~wet], total[~wet]
     echoes = np.column_stack([xy[pulse[seen]], z[seen] + strip_error[pulse[seen]], codes[seen]])
 
@@ -45,8 +45,8 @@ def scan(land: Landform, things: Things, contents: Contents, rng: np.random.Gene
     ground = land.height(points[:, :2])
     if contents.photogrammetry:  # matching errs smoothly
         xyz[:, 2] += contents.precision * land.at(land.field(1.5), xyz[:, :2])
-    leaves = codes == asprs.TREE
-    codes[leaves] = asprs.LOW_VEGETATION + np.digitize((xyz[:, 2] - ground)[leaves], (0.5, 1.5))
+    leaves = codes == TREE
+    codes[leaves] = LOW_VEGETATION + np.digitize((xyz[:, 2] - ground)[leaves], (0.5, 1.5))
     number, total = (np.r_[counts, np.ones(len(xyz) - len(seen))].astype(np.uint8) for counts in (number, total))
     return Survey(xyz, codes, number, total, ground)
 
@@ -92,9 +92,9 @@ def _roof(block: Block, along: np.ndarray, across: np.ndarray) -> np.ndarray:
     inward = block.half_width - np.abs(across)
     edge = np.minimum(inward, block.half_length - np.abs(along))
     barrel = np.sqrt((block.half_width**2 - across**2).clip(0))
-    rises = [inward, edge, (across + block.half_width) / 3, barrel, along % 7]  # in the order of the kinds of roof
-    shaped = block.pitch * np.choose(np.asarray(block.roof, int), [*rises, 0 * edge])
-    return block.eaves + shaped + 0.6 * ((block.roof == len(rises)) & (edge < 0.35))
+    rises = [inward, edge, (across + block.half_width) / 3, barrel, along % 7, 0 * edge]  # by kind of roof
+    shaped = block.pitch * np.choose(np.asarray(block.roof, int), rises)
+    return block.eaves + shaped + 0.6 * ((block.roof == PARAPET) & (edge < 0.35))
 
 
 def _pick(blocks: Block, rows: np.ndarray) -> Block:
@@ -103,8 +103,9 @@ def _pick(blocks: Block, rows: np.ndarray) -> Block:
 
 def _solid(land: Landform, blocks: Block, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The z and the code of the highest solid surface at each place."""
-    z, codes = land.height(xy), np.where(land.at(land.water, xy), asprs.WATER, asprs.GROUND)
-    owner, rows, east, north = _near(xy, *map(np.asarray, blocks[:2]), np.hypot(blocks.half_length, blocks.half_width))
+    z, codes = land.height(xy), np.where(land.at(land.water, xy), WATER, GROUND)
+    radii = np.hypot(blocks.half_length, blocks.half_width)
+    owner, rows, east, north = _near(xy, np.asarray(blocks.x), np.asarray(blocks.y), radii)
     block, (cos, sin) = _pick(blocks, owner), heading(blocks.angle)[owner].T
     along, across = east * cos + north * sin, north * cos - east * sin
     inside = (np.abs(along) < block.half_length) & (np.abs(across) < block.half_width)
@@ -139,7 +140,7 @@ def _lines(lines: np.ndarray, contents: Contents, rng: np.random.Generator) -> n
     along = rng.random(len(owner))
     xyz = lines[owner, :3] + along[:, None] * spans[owner]
     xyz[:, 2] -= 4 * along * (1 - along) * lines[owner, 6]
-    return np.column_stack([xyz, np.full(len(xyz), asprs.OTHER)])
+    return np.column_stack([xyz, np.full(len(xyz), OTHER)])
 
 
 def _foliage(
@@ -179,7 +180,7 @@ def _foliage(
         hit, again = rng.random(len(z)) > gaps / 2, rng.random(len(z)) > gaps
         pulse, z = np.r_[pulse[hit], pulse[again]], np.r_[outer[hit], inner[again]]
         stops = rng.random(len(z)) > np.r_[gaps[hit], gaps[again]] ** 0.5
-    sides = np.column_stack([sides, np.full(len(sides), asprs.TREE)])
+    sides = np.column_stack([sides, np.full(len(sides), TREE)])
     return np.r_[pulse, grass], np.r_[z, blades], np.r_[stops, np.ones(len(grass), bool)], sides
 
 
@@ -204,4 +205,4 @@ def _low_noise(land: Landform, xy: np.ndarray, count: int, rng: np.random.Genera
     width = rng.uniform(0.2, 1.2, len(sizes))[owner, None]
     places = xy[rng.integers(len(xy), size=len(sizes))][owner] + width * rng.normal(size=(len(owner), 2))
     z = land.height(places) - depth * (1 + rng.exponential(rng.uniform(0, 0.2, len(sizes))[owner]))
-    return np.column_stack([places, z, np.full(len(z), asprs.NOISE)])
+    return np.column_stack([places, z, np.full(len(z), NOISE)])
