@@ -12,7 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, without their faint yellow, then three of Paul Tol's. Both sets are colour-blind-safe.
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933", "#882255", "#555555")
+# With grey and black there is one for each built-in network.
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"),
+    *("#332288", "#999933", "#882255", "#888888", "#000000"),
+)
 MARKERS = "osD^vPX"
 DASHES = ("-", "--", ":", "-.")
 INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ec"

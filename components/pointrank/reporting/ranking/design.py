@@ -26,7 +26,7 @@ class Design(NamedTuple):
     density: str = "no claim"
 
 
-# From "Rethinking Design and Evaluation of 3D Point Cloud Segmentation Models" (2022), which does not cover RandLA-Net.
+# From "Rethinking Design and Evaluation of 3D Point Cloud Segmentation Models" (2022), which covers the first five.
 DESIGNS = {
     "pointnet": Design("global", "point-wise", "MLP", "weak", "strong", "none", "none"),
     "pointnet2": Design("local", "point-wise", "MLP", "weak", "strong", "strong", "weak"),
@@ -34,6 +34,11 @@ DESIGNS = {
     "ppnet": Design("local", "position pooling", "convolution", "weak", "strong", "strong", "weak"),
     "rsconv": Design("local", "adaptive weight", "convolution", "strong", "strong", "strong", "strong"),
     "randlanet": Design("local", "attentive pooling", "MLP"),
+    "dgcnn": Design("local", "graph in feature space", "MLP"),
+    "pointnext": Design("local", "point-wise", "MLP"),
+    "spunet": Design("local", "sparse voxels", "convolution"),
+    "litept": Design("local", "sparse voxels, serialised patches", "convolution, then attention"),
+    "ptv3": Design("local", "serialised patches", "attention"),
 }
 INVARIANCES = Design._fields[3:]
 
