@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pointrank.models.registry import NETWORKS
+from pointrank.networks import NETWORKS
 from tests.ops.paths import needs_triton
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -42,4 +42,6 @@ def test_operations_and_models_compile(capability):
         "_fold",
         "_fold_backward",
     }
-    assert searches | sums | layers <= compiled(capability, "operations", *NETWORKS)
+    recent = {"_feature_knn", "_find", "_convolve", "_weight_gradient"}
+    models = *list(NETWORKS)[:6], "dgcnn", "spunet"  # the others have no kernels of their own
+    assert searches | sums | layers | recent <= compiled(capability, "operations", *models)

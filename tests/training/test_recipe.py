@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,11 @@ def test_the_recipe_is_open_logged_and_survives_json():
 def test_a_mistake_in_the_recipe_is_named_before_training(option, value, cause):
     with pytest.raises(InputError, match=cause):
         recipe(**{option: value})
+
+
+def test_the_manuals_own_parts_pass_their_trials(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/recipe.md").read_text(encoding="utf-8")
+    (tmp_path / "documented_parts.py").write_text(page.split("```python\n")[1].split("```")[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    parts = {name: f"documented_parts:{name}" for name in ("loss", "optimiser", "schedule", "augment")}
+    assert set(parts.values()) <= set(recipe(**parts).params().values())

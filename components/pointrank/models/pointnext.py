@@ -1,6 +1,7 @@
 """PointNeXt (Qian et al., 2022): PointNet++ with relative offsets, residuals and inverted bottlenecks."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -45,7 +46,8 @@ SHAPES = Size(32, 3, (0, 0, 0, 0), ratio=2, radius=5, growth=2.5)
 """The full S for shapes."""
 
 
-class Balls(NamedTuple):
+@dataclass(frozen=True)
+class Balls:
     source: ops.Clouds
     centres: ops.Clouds
     index: Tensor
@@ -59,7 +61,7 @@ class LocalMax(Dense):
         of_offset, of_features = self.linear.weight.split([3, x.shape[1]], 1)
         features = linear(x, of_features)
         with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):  # the two nearly cancel
-            theirs, own = (linear(clouds.xyz, of_offset / balls.radius) for clouds in balls[:2])
+            theirs, own = (linear(clouds.xyz, of_offset / balls.radius) for clouds in (balls.source, balls.centres))
         return self.norm.edge_max(theirs + features, -own, balls.index, balls.centres).to(features.dtype)
 
 
@@ -78,7 +80,7 @@ class Abstraction(nn.Module):
         if isinstance(self.stack, LocalMax):
             return self.stack.pool(x, balls)
         assert self.shortcut is not None
-        edges = Edges.from_search(*balls)
+        edges = Edges.from_search(balls.source, balls.centres, balls.index, balls.radius)
         pooled = self.stack.pool(edges.xyz, edges, Joined(x, partial(ops.gather, index=edges.rows)))
         return functional.relu(pooled + self.shortcut(ops.gather(x, kept)))
 

@@ -13,8 +13,8 @@ from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samples import Samples
 
-SHARES = ("stretch", "drop", "sparse", "forget")
-"""The numbers that cannot pass 1."""
+DEVIATIONS = ("noise", "tilt")
+"""The other numbers are shares or chances, and cannot pass 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ def changed_augmentation(usual: Augmentation, option: Mapping[str, Any] | str | 
         return Augmentation() if option == "none" else OwnAugmentation(factory=option)
     known, changes = asdict(Augmentation()), option or {}
     for name, value in changes.items():
-        most = 1 if name in SHARES else 1000
+        most = 1000 if name in DEVIATIONS else 1
         if name not in known:
             raise InputError(f"--augment has the unknown key '{name}'. Choose from {', '.join(known)}.")
         if isinstance(known[name], bool):

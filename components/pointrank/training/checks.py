@@ -10,6 +10,8 @@ from torch import nn
 from pointrank.batch import UNLABELLED
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError
+from pointrank.sampling.features.heights import TerrainHeights
+from pointrank.sampling.spec import SampleSpec
 from pointrank.training.augmentation import OwnAugmentation
 from pointrank.training.losses import LOSSES, build_loss
 from pointrank.training.optimisers import OPTIMISERS, Optimiser
@@ -17,7 +19,7 @@ from pointrank.training.presets import TrainingProtocol
 from pointrank.training.schedule import epoch_rates
 
 
-def try_factories(protocol: TrainingProtocol, classes: int, features: tuple[str, ...]) -> None:
+def try_factories(protocol: TrainingProtocol, classes: int, sample: SampleSpec) -> None:
     """Call what the user's factories make, on a few rows."""
     assert protocol.steps
     with _tried("--schedule", protocol.schedule):
@@ -37,7 +39,8 @@ def try_factories(protocol: TrainingProtocol, classes: int, features: tuple[str,
             optimiser.state()
     if isinstance(own := protocol.augmentation, OwnAugmentation):
         with _tried("--augment", own.factory):
-            points = {name: torch.rand(8, ATTRIBUTE_WIDTHS.get(name, 3)) for name in ("xyz", *features)}
+            points = {name: torch.rand(8, ATTRIBUTE_WIDTHS.get(name, 3)) for name in ("xyz", *sample.features)}
+            points |= {"heights": torch.rand(8, TerrainHeights.width)} if sample.needs_terrain else {}
             own.apply(points, torch.arange(8) // 4)
 
 

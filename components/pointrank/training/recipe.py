@@ -123,7 +123,7 @@ def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = Non
         samples = round(usual.batch_size * preset.points / sample.points)
         usual = replace(usual.fine_tuning() if init else usual, batch_size=min(max(samples, MIN_BATCH), MAX_BATCH))
     protocol = _protocol(options, corpus, usual, sample)
-    try_factories(protocol, spec.classes, sample.features)
+    try_factories(protocol, spec.classes, sample)
     return Recipe(
         model=model,
         model_args=args,
