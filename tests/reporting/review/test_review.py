@@ -93,6 +93,11 @@ def test_areas_are_in_the_files_own_units(tmp_path):
     assert areas[0]["geometry"]["coordinates"][0][0][0] == pytest.approx(500_020 / 0.3048, abs=15)
 
 
+def test_a_tile_that_was_corrected_by_hand_comes_last(tmp_path):
+    rows, _, _ = review(tmp_path, [Tile("edited.laz", "left alone", "Its output was changed"), tile(0)])
+    assert [row["file"] for row in rows] == ["0_0.laz", "edited.laz"]
+
+
 def test_names_stay_text_and_files_that_failed_come_first(tmp_path):
     name = '=<script>alert("x")</script>.laz'
     rows, areas, _ = review(tmp_path, [replace(tile(0), name=name), Tile("cut.laz", "failed", "It is cut off.")])
