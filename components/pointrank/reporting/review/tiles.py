@@ -150,7 +150,7 @@ def flags(figures: Figures, neighbours: Sequence[Sequence[int]], model: Model) -
 
 
 def rows(tiles: Sequence[Tile], figures: Figures, found: Sequence[Sequence[str]], model: Model) -> list[dict[str, Any]]:
-    """In the order to check them: those that failed, have the most flags or the most doubt. Those left alone are last."""
+    """In the order to check them: by failure, then flags, then doubt. Those that were left alone are last."""
     doubt = np.nan_to_num(figures.doubt, nan=-1)
     order = np.lexsort((-doubt, [-len(own) for own in found], [tile.status != "failed" for tile in tiles])).tolist()
     measures = np.column_stack([figures.doubt, figures.density, figures.noise, figures.shares]).round(4)
