@@ -70,6 +70,9 @@ class Cluster:
         settings = {"RAY_ADDRESS": self.address, "MLFLOW_TRACKING_URI": self._server} | login | (environment or {})
         return self._start(*POINTRANK, *words(command, executor="ray", **options), **settings)
 
+    def run_script(self, script):
+        return self._start("-c", script, RAY_ADDRESS=self.address, MLFLOW_TRACKING_URI=self._server)
+
     def _start(self, *arguments, **environment):
         log = self.folder / f"output-{len(self.processes)}.txt"
         self.processes.append(process := Process(arguments, self._environment | environment, log))

@@ -51,6 +51,20 @@ def test_a_terminated_benchmark_stops_its_job_and_then_goes_on(cluster, tiny, tm
     assert (tmp_path / "ranks.csv").is_file()
 
 
+def test_jobs_in_turn_are_forked_from_one_server(cluster):
+    driver = cluster.run_script("""
+from pointrank.workflows.executors import open_executor
+from tests.workflows.executors import jobs
+found = []
+with open_executor("ray", "cpu") as executor:
+    for key in range(3):
+        executor.submit(key, jobs.lineage)
+        found += [event.value for event in executor.events()]
+print("processes and servers:", *(len(set(ids)) for ids in zip(*found)))
+""")
+    assert driver.wait() == 0 and "processes and servers: 3 1" in driver.output, driver.output
+
+
 def test_a_wrong_password_is_named(cluster, tiny):
     benchmark = cluster.start("benchmark", {"MLFLOW_TRACKING_PASSWORD": "wrong"}, models=NARROW, **tiny)
     assert benchmark.wait() == 2 and "denies access" in benchmark.output

@@ -167,7 +167,9 @@ def test_a_store_follows_its_renamed_folder(renamed, tmp_path):
     run_id, folder = renamed
     assert tracking.read_artifact(run_id, "a.txt") == "before"
     assert (folder / "mlruns" / "1" / finished_run("after") / "artifacts" / "a.txt").read_text() == "after"
-    assert not (tmp_path / "mlruns").exists()
+    with tracking.command_run("train", Options(), resume=run_id) as run:
+        (run.artifacts / "a.txt").write_text("resumed")
+    assert tracking.read_artifact(run_id, "a.txt") == "resumed" and not (tmp_path / "mlruns").exists()
 
 
 def test_artifacts_that_are_nowhere_to_be_found_are_named(renamed, tmp_path):

@@ -1,7 +1,6 @@
 import csv
 import json
 import shutil
-from collections import OrderedDict
 
 import pytest
 
@@ -115,8 +114,6 @@ def test_a_deleted_child_is_trained_anew_and_a_renamed_folder_is_still_ranked(
     tiny, store_template, tmp_path, monkeypatch
 ):
     def enter(folder):
-        """As a new process would, which has not cached where each run's artifacts are."""
-        monkeypatch.setattr("mlflow.tracking._tracking_service.utils._artifact_repos_cache", OrderedDict())
         monkeypatch.chdir(folder)
         monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{folder / 'mlflow.db'}")
         return client()

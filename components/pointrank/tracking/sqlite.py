@@ -7,6 +7,7 @@ from pathlib import Path
 
 import sqlalchemy
 from filelock import FileLock
+from mlflow.tracking._tracking_service import utils
 from mlflow.utils.file_utils import local_file_uri_to_path
 from mlflow.utils.uri import is_local_uri
 
@@ -95,6 +96,7 @@ def _follow(database: sqlite3.Connection, old: str, new: Path) -> None:
             if _folder(address).relative_to(_folder(old)).parts[:2] not in left_behind
         ]
         database.executemany(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changes)
+    getattr(utils, "_artifact_repos_cache", {}).clear()  # where this process last found each run's artifacts
     say(f"The MLflow store's artifacts have moved from {_folder(old)} to {new}, where it now looks for them.")
 
 

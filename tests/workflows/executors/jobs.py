@@ -13,6 +13,10 @@ def whereabouts(link):
     return os.getpid(), link.device, os.getcwd(), os.environ.get("COLOUR")
 
 
+def lineage(link):
+    return os.getpid(), os.getppid()
+
+
 def count(link, limit):
     for number in range(limit):
         try:
