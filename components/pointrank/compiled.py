@@ -19,8 +19,10 @@ from pointrank.errors import InputError
 
 @functools.cache
 def _digest(folder: Path) -> str:
-    """Of the whole folder, since a kernel may inline one from a neighbouring file."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()
+    """Of the whole folder and those above it in its subpackage, since a kernel may inline what it imports from them."""
+    folders = [folder, *(above for above in folder.parents if Path(__file__).parent in above.parents)]
+    files = [file for each in folders for file in sorted(each.glob("*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 class _ByContent:
