@@ -40,7 +40,7 @@ def test_results_arrive_when_the_server_is_back_or_when_they_are_sent(store, tin
     Path("go").touch()
 
     assert train.wait() == 1 and "They are kept in" in train.output
-    benchmark.until(lambda: f"{NARROW} s0: validation mIoU" in benchmark.output)  # it began and ended in the outage
+    benchmark.until(lambda: f"{FRAGILE} s0: validation mIoU" in benchmark.output)  # the next job waits for its run
     assert not any(map(is_complete, runs()))
     serve()
     assert benchmark.wait() == 0, benchmark.output

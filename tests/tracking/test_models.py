@@ -18,7 +18,6 @@ import mlflow.pyfunc
 import numpy as np
 import pandas as pd
 import pytest
-from tests.inference.test_clouds import PARTS, SHAPE, UTM
 
 import pointrank
 from pointrank.errors import InputError
@@ -26,6 +25,7 @@ from pointrank.tracking import pyfunc, registry
 from tests.cluster.conftest import free_port, listens
 from tests.faults.processes import Process
 from tests.inference.examples import AERIAL, BY_LEVEL, CODES, classifier, terraces
+from tests.inference.test_predictor import PARTS, SHAPE, UTM
 
 
 @pytest.fixture(autouse=True)
@@ -62,7 +62,7 @@ def test_a_runs_model_is_registered_once_and_loads_under_every_name(store, tiny)
 
 
 def test_optional_features_and_the_category_are_in_the_signature(tmp_path):
-    model = classifier(replace(SHAPE, features=("rgb",)), "pointnet", **PARTS)
+    model = classifier(replace(SHAPE, inputs=("rgb@1",)), "pointnet", **PARTS)
     served, xyz = as_pyfunc(model, tmp_path), np.random.default_rng(0).random((50, 3))
     assert served.metadata.get_input_schema().required_input_names() == ["x", "y", "z"]
     frame = frame_of(xyz).assign(red=xyz[:, 0], green=xyz[:, 1], blue=xyz[:, 2])
@@ -74,7 +74,7 @@ def test_optional_features_and_the_category_are_in_the_signature(tmp_path):
 
 
 def test_columns_of_integers_give_the_labels_of_the_same_floats(tmp_path):
-    served = as_pyfunc(classifier(replace(AERIAL, features=("intensity",)), "pointnet"), tmp_path)
+    served = as_pyfunc(classifier(replace(AERIAL, inputs=("intensity@1",)), "pointnet"), tmp_path)
     frame = frame_of(np.random.default_rng(0).integers(0, 30, (50, 3)) + np.array(UTM, int)).assign(intensity=range(50))
     assert set(frame.dtypes) == {np.dtype("int64")}
     assert served.predict(frame).equals(served.predict(frame.astype(float)))

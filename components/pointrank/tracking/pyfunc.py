@@ -122,6 +122,7 @@ class ServedModel:
         with self._lock:
             labels, probabilities = self._classifier.predict(category=(params or {}).get("category") or None, **arrays)
         names = np.where(labels < 0, "", np.take(self._classifier.classes, probabilities.argmax(axis=1)))
+        names = np.where(labels == self._classifier.metadata.noise_code, "low noise", names)
         return pd.DataFrame({"label": labels, "name": names, "confidence": probabilities.max(axis=1)}, frame.index)
 
 

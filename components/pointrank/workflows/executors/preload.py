@@ -1,5 +1,6 @@
 """What a worker does before it has a job. None of it touches CUDA, so a fork server does it once for all workers."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -38,3 +39,4 @@ def preload(modules: Iterable[str]) -> None:
 
 if names := os.environ.pop(VARIABLE, ""):
     preload(names.split())
+    atexit.register(os._exit, 0)  # or Triton would report its frozen objects as leaks when the server ends
