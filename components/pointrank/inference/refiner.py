@@ -1,6 +1,7 @@
 """The per-point stage: a small network that corrects the interpolated votes from each original point's own height.
 
-A voxel is wider than low vegetation is tall, so its vote cannot tell the ground from what grows on it.
+A voxel is wider than low vegetation is tall, so its vote cannot tell the ground from what grows on it. Where
+a voxel holds a single point, the network has seen all there is, so the correction fades out in sparse surveys.
 """
 
 import torch
@@ -13,7 +14,7 @@ from pointrank.sampling.spec import SampleSpec
 from pointrank.sampling.store import PointStore
 
 HIDDEN = 32
-GEOMETRY = 14
+GEOMETRY = 15
 """The inputs that `Surroundings.describe` derives from coordinates."""
 SURE = 1e-3
 """Added to a probability, so that the stage can overrule any vote."""
@@ -30,6 +31,7 @@ class Refiner(nn.Module):
             nn.Linear(HIDDEN, HIDDEN),
             nn.Linear(HIDDEN, classes),
         )
+        self.sharpness = nn.Parameter(torch.ones(()))
         nn.init.zeros_(self.last.weight)
         nn.init.zeros_(self.last.bias)
 
@@ -39,7 +41,7 @@ class Refiner(nn.Module):
         x = torch.cat([logits / 4 + 1, described])
         for layer in self.first, self.second:
             x = layer.bias[:, None].addmm(layer.weight, x).relu_()
-        return (logits + self.last.bias[:, None]).addmm(self.last.weight, x)
+        return (self.sharpness * logits).addcmul(described[0], self.last.bias[:, None].addmm(self.last.weight, x))
 
 
 class Surroundings:
@@ -67,13 +69,15 @@ class Surroundings:
                 _squash(counts.mean(0), 6),
             ]
         )
+        self._hidden = (1 - 1 / counts.mean(0)).square()
         self._steps = _squash(lows.amax(0) - lows.amin(0), 0.5)
 
     def describe(self, rows: Tensor, voxel: Tensor) -> Tensor:
-        """[channels, n], for rows of the points and their voxels."""
+        """[channels, n], for rows of the points and their voxels. The first is the weight of the correction."""
         points = self._points
         heights, slope = (take(points.attributes[name], rows).T for name in ("heights", "slope"))
         channels = [
+            take(self._hidden, voxel)[None],
             _squash(heights, 2.0),
             _squash(heights[:1], 0.15),
             _squash(slope, 0.5),

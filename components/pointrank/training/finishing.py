@@ -17,7 +17,6 @@ from pointrank.inference.predictor import Prediction
 from pointrank.inference.refiner import Refiner
 from pointrank.inference.scoring import score
 from pointrank.sampling.blocks import Contents, random_windows
-from pointrank.sampling.centres import class_weights
 from pointrank.sampling.terrain import with_terrain
 from pointrank.sampling.threads import ahead
 from pointrank.training.recipe import Recipe
@@ -60,19 +59,18 @@ def fit_refiner(classifier: Classifier, corpus: Corpus, recipe: Recipe) -> Refin
     if not steps:
         return refiner
     votes, described, (truth,) = (torch.cat(columns, 1) for columns in zip(*examples, strict=True))
-    weights = torch.from_numpy(class_weights(split, recipe.protocol.weight_power)).float().to(device)
     optimiser = torch.optim.AdamW(refiner.parameters(), RATE, weight_decay=0.05, fused=True)
     for step, rows in enumerate(torch.randint(len(truth), (steps, BATCH_POINTS), generator=generator).to(device)):
         optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
         optimiser.zero_grad()
         logits = refiner(votes.index_select(1, rows), described.index_select(1, rows))
-        functional.cross_entropy(logits[None], truth[None, rows], weights).backward()
+        functional.cross_entropy(logits[None], truth[None, rows]).backward()
         optimiser.step()
     return refiner
 
 
 def _varied_windows(classifier: Classifier, corpus: Corpus, each: int, recipe: Recipe) -> Iterator[Contents]:
-    """Some are sparser or noisier, have flight strips that disagree, or lack their features."""
+    """Some are sparser, have strips that disagree, or lack their features. Noise would look like low vegetation."""
     augmentation, rng = recipe.protocol.augmentation, np.random.default_rng(recipe.seed)
     split, sampler = corpus.split("train"), classifier.sampler
     blocks = [block for clouds in split.values() for block in random_windows(clouds, sampler, each, rng)]
@@ -84,7 +82,6 @@ def _varied_windows(classifier: Classifier, corpus: Corpus, each: int, recipe: R
         )
         if contents := blocks[number].read(sampler.spec, densest):
             region, xyz = contents.region, contents.region.xyz
-            xyz += own.standard_normal(xyz.shape) * augmentation.noise * own.random() ** 2
             xyz[:, 2] += (own.random() < augmentation.strips) * own.uniform(0, 0.3) * (own.random(len(xyz)) < 0.5)
             attributes = {
                 name: values for name, values in region.attributes.items() if own.random() >= augmentation.forget
