@@ -40,7 +40,7 @@ def test_a_change_leaves_other_samples_and_the_terrain_alone(clean, name):
     assert torch.equal(height(after)[after.owner == 0], height(clean)[last])
     assert after.counts.tolist() == torch.bincount(after.owner).tolist()
     moved = (terrain(after) - terrain(clean))[after.rows].abs().max()
-    assert name == "forest" or (moved > 0.1 if name == "terrain_error" else moved < 1e-4)
+    assert name == "forest" or (moved > 0.1 if name in ("hills", "terrain_error") else moved < 1e-4)
 
 
 def test_roofs_are_high_buildings_and_can_cover_a_whole_sample(clean):

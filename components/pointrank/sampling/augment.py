@@ -20,6 +20,7 @@ SURVEY_CHANGES = {
     "forest": surveys.grow_forest,
     "photogrammetry": surveys.close_surfaces,
     "roofs": surveys.add_roofs,
+    "hills": surveys.raise_hills,
     "water": surveys.flood,
     "strips": surveys.shift_strips,
     "outliers": surveys.add_outliers,
@@ -52,6 +53,7 @@ class Augmentation:
     roofs: float = 0.0
     forest: float = 0.0
     photogrammetry: float = 0.0
+    hills: float = 0.0
     water: float = 0.0
     strips: float = 0.0
     outliers: float = 0.0

@@ -93,6 +93,16 @@ def misjudge_terrain(samples: Samples, random: Randomness) -> Samples:
     return replace(samples, attributes=samples.attributes | {"heights": samples.attributes["heights"] + error[:, None]})
 
 
+def raise_hills(samples: Samples, random: Randomness) -> Samples:
+    """The land climbs to a plateau. The stiff surface stays under it, as do the others at times."""
+    count = len(samples.counts)
+    climb = _across(samples, random, -1.5, 0.5).clamp(min=0) * samples.spread(random.uniform(count, high=1.2) ** 3)
+    rise = climb.minimum(samples.spread(random.uniform(count, low=1, high=30)))
+    missed = random.uniform(count, 1) < samples.xyz.new_tensor([0.2, 1.0, 0.05])
+    heights = samples.attributes["heights"] + rise[:, None] * samples.spread(missed)
+    return replace(raise_points(samples, rise), attributes=samples.attributes | {"heights": heights})
+
+
 def raise_points(samples: Samples, rise: Tensor) -> Samples:
     """Over a terrain that stays where it is."""
     xyz = samples.xyz.clone()

@@ -66,6 +66,7 @@ _AERIAL = TrainingProtocol(
         roofs=0.08,
         forest=0.2,
         photogrammetry=0.1,
+        hills=0.25,
         water=0.1,
         strips=0.15,
         outliers=0.2,
