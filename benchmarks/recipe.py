@@ -11,9 +11,10 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
+from pointrank.sampling.inputs import input_width
+
 from pointrank.config import TrainOptions
 from pointrank.data import Corpus
-from pointrank.sampling.inputs import input_width
 from pointrank.training.loop import fit
 from pointrank.training.recipe import Recipe, resolve
 from pointrank.workflows import jobs

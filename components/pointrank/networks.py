@@ -14,3 +14,4 @@ NETWORKS = {
     "ptv3": "PTv3",
 }
 """The class of each model, in the module of the model's name under `pointrank.models`."""
+DEFAULT_NETWORK = "kpconv"

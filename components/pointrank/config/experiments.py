@@ -10,6 +10,7 @@ from pointrank.config.ranking import RankingOptions
 from pointrank.config.training import ProtocolOptions, TrainOptions
 from pointrank.errors import InputError
 from pointrank.limits import MAX_NAME_CHARACTERS
+from pointrank.networks import DEFAULT_NETWORK
 
 MAX_TRIALS = 100_000
 FIXED_OPTIONS = {
@@ -93,7 +94,7 @@ class BenchmarkOptions(RankingOptions, ProtocolOptions):
 class SweepOptions(ProtocolOptions):
     """Search sampling settings, or any train option, with an Optuna study."""
 
-    model: Model = Field("randlanet", description="The model to tune.")
+    model: Model = Field(DEFAULT_NETWORK, description="The model to tune.")
     seed: Seed = Field(0, description="Fixes the search and each trial's training.")
     study: Text | None = Field(None, description="The study's name. Default: made from the data, model and space.")
     trials: int | None = Field(

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 from pointrank.config.base import MODELS, AnyCase, CommaList, Device, Model, Seed, Text
 from pointrank.config.data import PrepareOptions
 from pointrank.limits import MAX_POINTS_PER_SAMPLE
+from pointrank.networks import DEFAULT_NETWORK
 
 FACTORY = r"[A-Za-z_][\w.]*:[A-Za-z_]\w*"
 Feature = Annotated[Literal["rgb", "normals", "intensity", "returns"], AnyCase]
@@ -97,6 +98,6 @@ class ProtocolOptions(PrepareOptions):
 class TrainOptions(ProtocolOptions):
     """Train one model as a tracked run."""
 
-    model: Model = Field("randlanet", description=f"{', '.join(MODELS)}, or module:factory for your own network.")
+    model: Model = Field(DEFAULT_NETWORK, description=f"{', '.join(MODELS)}, or module:factory for your own network.")
     seed: Seed = Field(0, description="Fixes the weights, the samples and their order.")
     resume: str | None = Field(None, description="The id of an interrupted run to go on with, under its own options.")

@@ -19,7 +19,7 @@ class Spans(NamedTuple):
 
     centre: Tensor
     first: Tensor
-    count: Tensor
+    size: Tensor
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def crop(xyz: Tensor, spans: Spans, centres: Tensor, radius: Tensor, shape: Shap
         arrays = (tensor.contiguous().numpy() for tensor in (xyz, *spans, centres, radius))
         rows, counts = crop(*arrays, shape == "square", float(shape == "sphere"))
         return torch.from_numpy(rows), torch.from_numpy(counts)
-    rows, span = ranges(spans.first, spans.count)
+    rows, span = ranges(spans.first, spans.size)
     centre = take(spans.centre, span)
     inside = squared_distance(take(xyz, rows).sub_(take(centres, centre)), shape) <= take(radius.square(), centre)
     kept = inside.nonzero()[:, 0]

@@ -44,7 +44,7 @@ class Preset:
     radius: float
     points: int
     inputs: tuple[str, ...]
-    """The features that are derived from the coordinates."""
+    """Features of the coordinates, and any that is taken where a training file has it."""
 
 
 _AERIAL = TrainingProtocol(
@@ -77,6 +77,7 @@ _AERIAL = TrainingProtocol(
     smoothing=0.05,
     weight_power=0.25,
     balance=0.5,
+    loss="ce+lovasz",
 )
 _INDOOR = replace(
     _AERIAL,
@@ -84,6 +85,7 @@ _INDOOR = replace(
     epochs=16,
     steps=100,
     scored_samples=64,
+    loss="ce",
 )
 _SHAPES = replace(
     _AERIAL,
@@ -93,9 +95,10 @@ _SHAPES = replace(
     augmentation=Augmentation(stretch=0.1, noise=0.01, vary_noise=True, forget=0.1),
     scored_samples=16,
     weight_power=0.0,
+    loss="ce",
 )
 _STANDARD_RATE = 0.004
-_AERIAL_INPUTS = ("terrain", "local_heights", "surface")
+_AERIAL_INPUTS = ("returns", "terrain", "local_heights", "surface")
 
 # The evaluation paper gives neither the rate nor its decay; these are the defaults of the framework that it used.
 _EVALUATION_PAPER = TrainingProtocol(

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 from pointrank.config import TrainOptions, flag
 from pointrank.data import Corpus
+from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError
 from pointrank.models.registry import check_model_args, find_factory
 from pointrank.models.runtime import PackedNetwork, pick_device
@@ -158,13 +159,14 @@ def _inherited_sample(options: TrainOptions, corpus: Corpus, preset: Preset, fir
 def _sample_spec(options: TrainOptions, corpus: Corpus, preset: Preset, published: bool) -> SampleSpec:
     sampler = _sampler(options, corpus, preset)
     clouds = [cloud for clouds in corpus.split("train").values() for cloud in clouds]
-    for feature in options.features:
-        if not any(feature in cloud.attributes for cloud in clouds):
-            raise InputError(f"--features {feature}: no training file of {corpus.name} has it. Leave it out.")
+    lacking = set(ATTRIBUTE_WIDTHS).difference(*(cloud.attributes for cloud in clouds))
+    if absent := lacking & set(options.features):
+        raise InputError(f"--features {min(absent)}: no training file of {corpus.name} has it. Leave it out.")
 
     given, density = Size(options.radius, options.points, options.density), statistics.median(c.density for c in clouds)
     radius, points = sampler.size(given, (preset.radius, preset.points), published, density)
-    inputs = tuple(map(newest, (*sorted(options.features), *preset.inputs)))
+    asked = sorted(set(options.features) - set(preset.inputs))
+    inputs = tuple(newest(name) for name in (*asked, *preset.inputs) if name not in lacking)
     fill = options.fill or ("duplicate" if published else "mask")
     return SampleSpec(corpus.scene, sampler.name, radius, points, inputs, fill, published)
 

@@ -219,5 +219,5 @@ def _share_of(spans: Spans, share: Tensor) -> Spans:
     """A cell's points are shuffled, so a run of them is a random share. The share's last digits choose the run."""
     share = take(share, spans.centre)
     rounding, place = (((spans.first + 1) * share * prime) % 1 for prime in (7919, 104729))
-    count = (spans.count * share + rounding).long().minimum(spans.count)
-    return Spans(spans.centre, spans.first + (place * (spans.count - count + 1)).long(), count)
+    count = (spans.size * share + rounding).long().minimum(spans.size)
+    return Spans(spans.centre, spans.first + (place * (spans.size - count + 1)).long(), count)
