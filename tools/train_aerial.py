@@ -19,7 +19,7 @@ from pointrank.training.recipe import resolve
 from pointrank.workflows.checkpoints import BUILT_IN, FILES
 from pointrank.workflows.loading import load
 
-RECIPE = {"model": "kpconv", "preset": "quick", "epochs": 4, "steps": 6000, "holdout": "validation"}
+RECIPE = {"model": "kpconv", "preset": "quick", "epochs": 1, "steps": 17000, "holdout": "validation"}
 LABELS = {"ground": [2], "building": [6], "vegetation": [5, 4, 3], "other": [1, 17, 26]}
 """17 and, in the Netherlands, 26 are bridges. Water stays unlabelled, as it looks like the ground."""
 MIXED_CLASS_1 = ("yvelines", "delft")
@@ -28,7 +28,7 @@ SYNTHETIC_DATASETS, SCENES = 5, 24
 
 
 def collection(real: Path, folder: Path, left_out: list[str]) -> Path:
-    """The real validation files only choose the epoch and calibrate, so that no site gives up a part of its area."""
+    """The real validation files only calibrate, so that no site gives up a part of its area."""
     datasets: dict[str, Any] = {"validation": {"train": [], "labels": LABELS}}
     for name, splits in read_yaml(real)["datasets"].items():
         paths = {
@@ -53,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="SITE")
-    parser.add_argument("--steps", type=int, default=RECIPE["steps"], help="in each of four epochs")
+    parser.add_argument("--steps", type=int, default=RECIPE["steps"])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -62,8 +62,8 @@ class Delivery:
             yield points, found
         if self.missing[reference.source] > MOST_MISSING * (labelled := reference.class_counts.sum()):
             raise InputError(
-                f"--predicted {self._path} lacks {self.missing[reference.source]:,} of the {labelled:,} labelled points "
-                f"of {reference.source}. Add its classified file, with the same coordinates and units."
+                f"--predicted {self._path} lacks {self.missing[reference.source]:,} of the {labelled:,} labelled points"
+                f" of {reference.source}. Add its classified file, with the same coordinates and units."
             )
 
     def warnings(self) -> list[str]:

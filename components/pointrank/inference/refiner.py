@@ -1,7 +1,8 @@
 """The per-point stage: a small network that corrects the interpolated votes from each original point's own height.
 
-A voxel is wider than low vegetation is tall, so its vote cannot tell the ground from what grows on it. Where
-a voxel holds a single point, the network has seen all there is, so the correction fades out in sparse surveys.
+A voxel is wider than low vegetation is tall, so its vote cannot tell the ground from what grows on it. The correction
+fades out where a voxel holds one point, as the network has then seen all there is; and far from the terrain, as the
+network can tell where that estimate is wrong and this stage cannot.
 """
 
 import torch
@@ -14,8 +15,10 @@ from pointrank.sampling.spec import SampleSpec
 from pointrank.sampling.store import PointStore
 
 HIDDEN = 32
-GEOMETRY = 15
+GEOMETRY = 13
 """The inputs that `Surroundings.describe` derives from coordinates."""
+NEAR_TERRAIN = 1.0
+"""Metres, at which the correction has half its weight."""
 SURE = 1e-3
 """Added to a probability, so that the stage can overrule any vote."""
 
@@ -36,7 +39,7 @@ class Refiner(nn.Module):
         nn.init.zeros_(self.last.bias)
 
     def forward(self, votes: Tensor, described: Tensor) -> Tensor:
-        """Logits [C, n], from probabilities [C, n] and `Surroundings.describe`. Channels come first, which is faster."""
+        """Logits [C, n], from probabilities and `Surroundings.describe`. Channels come first, which is faster."""
         logits = (votes + SURE).log()
         x = torch.cat([logits / 4 + 1, described])
         for layer in self.first, self.second:
@@ -75,18 +78,18 @@ class Surroundings:
     def describe(self, rows: Tensor, voxel: Tensor) -> Tensor:
         """[channels, n], for rows of the points and their voxels. The first is the weight of the correction."""
         points = self._points
-        heights, slope = (take(points.attributes[name], rows).T for name in ("heights", "slope"))
+        height, slope = (take(points.attributes[name][:, 0], rows)[None] for name in ("heights", "slope"))
         channels = [
-            take(self._hidden, voxel)[None],
-            _squash(heights, 2.0),
-            _squash(heights[:1], 0.15),
+            take(self._hidden, voxel) / (1 + (height / NEAR_TERRAIN) ** 4),
+            _squash(height, 2.0),
+            _squash(height, 0.15),
             _squash(slope, 0.5),
-            _squash(heights[:1] - self._levels.index_select(1, voxel), 0.15),
+            _squash(height - self._levels.index_select(1, voxel), 0.15),
             self._textures.index_select(1, voxel),
             take(self._steps, voxel)[None],
         ]
         for feature in _attributes(self._spec):
-            values = heights.new_zeros(len(rows), feature.width)
+            values = height.new_zeros(len(rows), feature.width)
             if feature.name in points.attributes:
                 recorded = take(points.recorded[feature.name], take(points.owner, rows))
                 values = feature.encode(take(points.attributes[feature.name], rows)) * recorded[:, None]

@@ -155,8 +155,9 @@ class Sampler:
     def cover(self, store: PointStore, core: Tensor) -> Iterator[tuple[Crops, Tensor]]:
         """The samples that bear on the rows for which `core` is true, and the weights of their votes.
 
-        `store` holds one point for each voxel. Like those of training, the samples are centred on points: the one nearest
-        the middle of each cell of a lattice. Points that this leaves near a rim, or outside, go through the lattice again.
+        `store` holds one point for each voxel. Like those of training, the samples are centred on points: the one
+        nearest the middle of each cell of a lattice. Points that this leaves near a rim, or outside, go through the
+        lattice again.
         """
         radius, needed = self.radii(store), core.clone()
         xy = [
