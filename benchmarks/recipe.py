@@ -1,6 +1,9 @@
-"""Train with one part of the recipe taken out at a time: python -m benchmarks.recipe --data survey.yaml [--holdout X]
+"""Compare recipes on sites that are left out of training.
 
-Only validation data is scored. The test splits are dropped before training, so they cannot steer a choice.
+    python -m benchmarks.recipe --data survey.yaml --unseen sites.yaml --steps 600 '{}' '{loss: ce}' '{model: ppnet}'
+
+Each variant is a mapping of train options. It trains on --data, whose test splits are dropped so that they cannot steer
+a choice, and is scored on every labelled point of --unseen.
 """
 
 import argparse
@@ -11,51 +14,42 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
-from pointrank.sampling.inputs import input_width
-
 from pointrank.config import TrainOptions
-from pointrank.data import Corpus
+from pointrank.data import load_corpus
+from pointrank.inference.classifier import Classifier
+from pointrank.inference.scoring import score
+from pointrank.textfiles import parse_yaml
 from pointrank.training.loop import fit
-from pointrank.training.recipe import Recipe, resolve
-from pointrank.workflows import jobs
+from pointrank.training.recipe import resolve
+from pointrank.workflows.loading import load
 
 
-def variants(recipe: Recipe) -> dict[str, Recipe]:
-    sample, protocol = recipe.sample, recipe.protocol
-    samples = {"no-heights": replace(sample, context="none"), "no-surface": replace(sample, surface=False)}
-    protocols = {
-        "no-thinning": replace(protocol, augmentation=replace(protocol.augmentation, sparse=0.0)),
-        "no-cosine": replace(protocol, schedule="exponential"),
-        "no-regularisers": replace(protocol, smoothing=0.0, weight_decay=0.0),
-    }
-    changes: dict[str, dict[str, object]] = {"whole": {}}
-    for name, spec in samples.items():
-        changes[name] = {"sample": spec, "spec": replace(recipe.spec, features=input_width(spec))}
-    changes |= {name: {"protocol": changed} for name, changed in protocols.items()}
-    return {name: recipe.model_copy(update=change) for name, change in changes.items()}
-
-
-def without_test(corpus: Corpus) -> Corpus:
-    return replace(corpus, datasets=tuple(replace(one, splits=one.splits | {"test": []}) for one in corpus.datasets))
-
-
-def validation_miou(corpus: Corpus, recipe: Recipe) -> float:
+def unseen_miou(options: TrainOptions, unseen: str) -> float:
+    corpus = load(options)
+    corpus = replace(corpus, datasets=tuple(replace(one, splits=one.splits | {"test": []}) for one in corpus.datasets))
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
-        return fit(corpus, recipe, Path(folder))["val/miou"]
+        assert "test/miou" not in fit(corpus, resolve(options, corpus), Path(folder))
+        classifier = Classifier.load(Path(folder, "artifacts", "model"), model=options.model)
+        sites = load_corpus(unseen, purpose="evaluate", classes=classifier.classes)
+        return score(classifier, sites, "test").metrics.scores()["test/miou"]
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("data", "holdout", "model", "epochs", "steps"):
-        parser.add_argument(f"--{name}", default="")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    given = vars(parser.parse_args(arguments))
-    seeds = given.pop("seeds")
-    options = TrainOptions.parse(given | {"preset": "quick"})
-    corpus = without_test(jobs.load(options))
-    for name, recipe in variants(resolve(options, corpus)).items():
-        scores = [validation_miou(corpus, recipe.model_copy(update={"seed": seed})) for seed in seeds]
-        print(f"{name}: mean {statistics.fmean(scores):.3f} of {', '.join(f'{score:.3f}' for score in scores)}")
+    parser.add_argument("variants", nargs="+")
+    parser.add_argument("--data", required=True)
+    parser.add_argument("--unseen", required=True)
+    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
+    given = parser.parse_args(arguments)
+    for variant in given.variants:
+        options = {"data": given.data, "preset": "quick", "epochs": 1, "steps": given.steps} | parse_yaml(
+            variant, variant
+        )
+        scores = [unseen_miou(TrainOptions.parse(options | {"seed": seed}), given.unseen) for seed in given.seeds]
+        print(
+            f"{variant}: mean {statistics.fmean(scores):.3f} of {', '.join(f'{one:.3f}' for one in scores)}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pointrank.inference.classifier import Classifier
     from pointrank.tracking import Outcome
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 __all__ = ["load", "run"]
 
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")

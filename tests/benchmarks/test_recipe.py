@@ -1,14 +1,13 @@
+import re
+
 from benchmarks import recipe
-from pointrank.config import TrainOptions
-from pointrank.training.recipe import resolve
-from pointrank.workflows import jobs
 from tests.workflows.fixtures import tiny, tiny_collection  # noqa: F401
 
 
-def test_each_variant_differs_and_trains_without_test_data(tiny):  # noqa: F811
-    options = TrainOptions.parse(tiny | {"model": "pointnet", "epochs": 1})
-    corpus = recipe.without_test(jobs.load(options))
-    variants = recipe.variants(resolve(options, corpus))
-    assert not corpus.split("test")
-    assert len({variant.model_dump_json() for variant in variants.values()}) == len(variants)
-    assert all(0 <= recipe.validation_miou(corpus, variant) <= 1 for variant in variants.values())
+def test_a_recipe_that_learns_beats_one_that_cannot(tiny, capsys):  # noqa: F811
+    variants = [f"{{model: pointnet, points: 256, batch_size: 2, rate: {rate}}}" for rate in (0.01, 1e-9)]
+    recipe.main(
+        [*variants, "--data", str(tiny["data"]), "--unseen", str(tiny["data"]), "--steps", "30", "--seeds", "0"]
+    )
+    learning, frozen = map(float, re.findall(r"mean (\S+)", capsys.readouterr().out))
+    assert learning > frozen + 0.1
