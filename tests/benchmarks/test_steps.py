@@ -56,7 +56,7 @@ def test_compares_with_the_peers_faster_precision(tmp_path, monkeypatch, capsys)
 
 def test_the_gpu_command_says_when_there_is_no_gpu(monkeypatch, capsys):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert gpu.main() == 2
+    assert gpu.main([]) == 2
     assert "no GPU" in capsys.readouterr().err
 
 

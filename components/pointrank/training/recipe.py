@@ -24,6 +24,8 @@ from pointrank.training.finetuning import Pretrained
 from pointrank.training.presets import PRESETS, Preset, TrainingProtocol
 
 MIN_BATCH, MAX_BATCH = 2, 32
+SPARSE_COVER: dict[str, Any] = {"overlap": 1.3, "inner": 0.99}
+"""With a terrain, votes are as good at a sample's rim as at its centre, so samples need hardly overlap."""
 PROTOCOL_OPTIONS = {
     "epochs",
     "steps",
@@ -168,7 +170,8 @@ def _sample_spec(options: TrainOptions, corpus: Corpus, preset: Preset, publishe
     asked = sorted(set(options.features) - set(preset.inputs))
     inputs = tuple(newest(name) for name in (*asked, *preset.inputs) if name not in lacking)
     fill = options.fill or ("duplicate" if published else "mask")
-    return SampleSpec(corpus.scene, sampler.name, radius, points, inputs, fill, published)
+    spec = SampleSpec(corpus.scene, sampler.name, radius, points, inputs, fill, published)
+    return replace(spec, **SPARSE_COVER) if spec.needs_terrain else spec
 
 
 def _sampler(options: TrainOptions, corpus: Corpus, preset: Preset) -> type[Sampler]:

@@ -127,7 +127,7 @@ def test_the_pareto_front_holds_the_trials_that_none_beats(storage, make_plan):
         ({"space": "pareto"}, "another space"),
         ({"points": 4096}, "another space or limit"),
         ({"epochs": 3}, "begun with --epochs 2"),
-        ({"model": "kpconv"}, "begun with --model randlanet"),
+        ({"model": "randlanet"}, "begun with --model kpconv"),
         ({"rate": 0.1}, "begun without --rate"),
         ({"data": None}, "other data"),
     ],
