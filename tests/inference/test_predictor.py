@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pointrank import ops
 from pointrank.inference import predictor
 from pointrank.inference.predictor import Region
 from pointrank.inference.scoring import score
 from pointrank.sampling.spec import SampleSpec
 from tests.inference.examples import AERIAL, CODES, classifier, cloud_of, corpus_of, terraces
 from tests.ops.conftest import device  # noqa: F401
-from tests.ops.paths import GPU, PLAIN, on
+from tests.ops.paths import GPU, INTERPRETED, PLAIN, on
 
 SAMPLERS = {
     "radius": AERIAL,
@@ -142,6 +143,14 @@ def test_other_devices_give_the_labels_of_a_cpu(device, sampler):  # noqa: F811
     xyz, level = terraces(24, 2)
     model = classifier(replace(SAMPLERS[sampler], inputs=("local_heights@1", "surface@1")), device=device)
     assert (model.predict(xyz)[0] == np.take(CODES, level)).mean() > 0.995
+
+
+@on(INTERPRETED)
+def test_tritons_kernels_give_the_probabilities_of_a_cpu(device):  # noqa: F811
+    model, (xyz, _) = classifier(replace(AERIAL, inputs=("surface@1",)), "pointnet"), terraces(4, 2)
+    found = model.predict(xyz)[1]
+    with ops.use_path("numba"):
+        assert found == pytest.approx(model.predict(xyz)[1], abs=1e-4)
 
 
 def test_scores_cover_every_labelled_point_with_the_help_of_neighbours():

@@ -9,14 +9,14 @@ from torch import Tensor
 
 class Randomness:
     def __init__(self, device: torch.device, *seed: int) -> None:
-        self.host = np.random.default_rng(seed)
+        self.device, self.host = device, np.random.default_rng(seed)
         self.generator = torch.Generator(device).manual_seed(int(self.host.integers(2**63)))
 
     def uniform(self, *shape: int, low: float = 0.0, high: float = 1.0) -> Tensor:
-        return torch.empty(shape, device=self.generator.device).uniform_(low, high, generator=self.generator)
+        return torch.empty(shape, device=self.device).uniform_(low, high, generator=self.generator)
 
     def normal(self, *shape: int) -> Tensor:
-        return torch.empty(shape, device=self.generator.device).normal_(generator=self.generator)
+        return torch.empty(shape, device=self.device).normal_(generator=self.generator)
 
     def laplace(self, *shape: int) -> Tensor:
         """With a standard deviation of 1."""
@@ -26,4 +26,4 @@ class Randomness:
         return self.uniform(*shape) < share
 
     def permutation(self, count: int) -> Tensor:
-        return torch.randperm(count, generator=self.generator, device=self.generator.device)
+        return torch.randperm(count, generator=self.generator, device=self.device)

@@ -1,0 +1,107 @@
+"""What a GPU would run, on a stand-in: nothing strays to the host, which waits by the region and not by the sample."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from pointrank import ops
+from pointrank.inference.predictor import Predictor, Region
+from pointrank.inference.refiner import Refiner
+from pointrank.models import runtime
+from pointrank.sampling import randomness
+from pointrank.sampling.loader import Loader
+from pointrank.sampling.samplers import sampler_for
+from pointrank.sampling.spec import SampleSpec
+from pointrank.sampling.terrain import with_terrain
+from pointrank.training.presets import PRESETS
+from tests.inference.examples import classifier
+from tests.sampling.scenes import corpus, village
+from tests.sampling.stand_in import DEVICE, OnDevice, StandIn
+
+AERIAL = SampleSpec("aerial", "radius", 8.0, 128, ("rgb@1", "normals@1", "terrain@1", "local_heights@2", "surface@1"))
+SPECS = {
+    "radius": AERIAL,
+    "knn, filled": replace(AERIAL, sampler="knn", fill="duplicate"),
+    "block": SampleSpec("indoor", "block", 8.0, 128, ("room@1",)),
+    "shape": SampleSpec("shapes", "shape", 1.0, 128, ("xyz@1",)),
+}
+ATTRIBUTES = {"rgb": (0.1, 0.5, 0.9), "normals": (0, 0, 1)}
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    monkeypatch.setattr(runtime, "precision", lambda device: nullcontext())
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda device: SimpleNamespace(total_memory=0))
+    start = randomness.Randomness.__init__
+
+    def on_the_host(self, device, *seed):
+        start(self, torch.device("cpu"), *seed)
+        self.device = device
+
+    monkeypatch.setattr(randomness.Randomness, "__init__", on_the_host)
+    return StandIn()
+
+
+def region_of(side):
+    points = village(0, 1.0, side, **ATTRIBUTES)
+    points.xyz[len(points) // 2, 2] -= 30
+    bounds = np.array([points.xyz.min(axis=0), points.xyz.max(axis=0)])
+    return with_terrain(Region(points.xyz, len(points), points.attributes, bounds[0], bounds))
+
+
+def moved(module):
+    for part in module.modules():
+        for table in part._parameters, part._buffers:
+            table.update(
+                {name: value.detach().as_subclass(OnDevice) for name, value in table.items() if value is not None}
+            )
+    return module
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_regions_get_the_probabilities_of_a_cpu(stand_in, name):
+    spec, regions = SPECS[name], [region_of(20), region_of(12)]
+    model = classifier(spec, "pointnet")
+    refiner = model.predictor.refiner = Refiner(spec, 3) if spec.needs_terrain else None
+    expected = model.predictor.predict(regions, True)
+    predictor = Predictor(model.metadata, moved(model.network), DEVICE)
+    predictor.refiner = refiner and moved(refiner)
+    with ops.use_path("plain"), stand_in:
+        found = predictor.predict(regions, True)
+    for own, other in zip(found, expected, strict=True):
+        assert own.probabilities == pytest.approx(other.probabilities, abs=1e-4)
+
+
+def test_the_host_waits_no_more_often_for_more_samples(stand_in):
+    model, waits = classifier(AERIAL, "pointnet"), []
+    predictor = Predictor(model.metadata, moved(model.network), DEVICE)
+    for count in 2, 8:
+        with ops.use_path("plain"), StandIn() as device:
+            predictor.predict([region_of(20)] * count, False)
+        waits.append(device.waits)
+    assert waits[0] == waits[1] < 50
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_training_batches_are_made_on_the_device_in_a_few_sizes(stand_in, name):
+    data, augmentation = corpus(SPECS[name].scene, **ATTRIBUTES), PRESETS["quick", "aerial"].protocol.augmentation
+    with ops.use_path("plain"), stand_in:
+        loader = Loader(data, "train", sampler_for(SPECS[name]), 4, DEVICE)
+        groups = [*loader.training(100, augmentation, 0.5, 0), *loader.fixed(4)]
+    batches = [batch for group in groups for batch in group.batches.batches]
+    assert len(batches) == 101 > stand_in.waits
+    assert all(isinstance(tensor, OnDevice) for batch in batches for tensor in batch.tensors)
+    assert len({len(batch.xyz) for batch in batches}) <= 5
+    for batch in batches:
+        real = int(batch.counts.sum())
+        assert (batch.labels[real:] == -1).all()
+        assert not batch.xyz[real:].any()
+
+
+def test_the_stand_in_notices_a_host_tensor(stand_in):
+    with stand_in, pytest.raises(AssertionError, match="mixes devices"):
+        torch.ones(2, device=DEVICE) + torch.ones(2)
