@@ -1,4 +1,4 @@
-"""A stand-in for a GPU. Its tensors compute on the CPU but refuse to mix with the host's, and waits for it are counted."""
+"""A stand-in for a GPU. Its tensors compute on the CPU but refuse to mix with the host's, and waits are counted."""
 
 import torch
 from torch.overrides import TorchFunctionMode

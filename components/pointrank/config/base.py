@@ -56,7 +56,7 @@ Device = Annotated[str, AnyCase, AfterValidator(_device), Field(description="aut
 Executor = Annotated[
     Literal["local", "ray"], AnyCase, Field(description="Where jobs run: on this machine, or on a Ray cluster.")
 ]
-Checkpoint = Annotated[Text, Field(description="builtin:aerial, a run id, a runs:/ or models:/ URI, or a model/ folder.")]
+Checkpoint = Annotated[Text, Field(description="builtin:aerial, a run id, a runs:/ or models:/ URI, or a folder.")]
 Factory = Annotated[
     Model | None, Field(description="module:factory, needed only to load a checkpoint of your own network.")
 ]

@@ -15,7 +15,7 @@ from torch import nn
 from pointrank.data import Cloud, Points
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, OutOfMemoryError
-from pointrank.inference.metadata import METADATA_FILE, WEIGHTS_FILE, Metadata
+from pointrank.inference.metadata import LOW_NOISE, METADATA_FILE, WEIGHTS_FILE, Metadata
 from pointrank.inference.predictor import GROUP_POINTS, Prediction, Predictor, Region, gathered
 from pointrank.inference.refiner import Refiner
 from pointrank.limits import MAX_COORDINATE
@@ -111,7 +111,7 @@ class Classifier:
                 labels[piece.index] = np.take(self.metadata.codes, found.classes)
                 probabilities[piece.index] = found.probabilities
                 if found.noise is not None:
-                    labels[piece.index[found.noise]] = self.metadata.noise_code
+                    labels[piece.index[found.noise]] = LOW_NOISE
         return labels, probabilities
 
     def classify(

@@ -78,11 +78,12 @@ class Block:
                     else np.diff(around.clip(cloud.lower[:2], cloud.upper[:2]), axis=0).prod()
                 )
                 limit = math.ceil(densest * min(area, cloud.size / cloud.density))
-            points = cloud.read(*(() if around is None else around), limit=limit, attributes=spec.features)
+            lower, upper = (None, None) if around is None else around
+            points = cloud.read(lower, upper, limit, spec.features)
             if self.box is not None and around is not None:
-                core = _inside(points.xyz, self.box)
-                context.append(points.take(np.flatnonzero(_inside(points.xyz, around) & ~core)))
-                points = points.take(np.flatnonzero(core))
+                inside = _inside(points.xyz, self.box)
+                context.append(points.take(np.flatnonzero(_inside(points.xyz, around) & ~inside)))
+                points = points.take(np.flatnonzero(inside))
             if len(points):
                 parts.append((cloud, points))
         if not parts:
@@ -127,7 +128,7 @@ def random_windows(clouds: Sequence[Cloud], sampler: Sampler, count: int, rng: n
 def surveys(clouds: Sequence[Cloud], sampler: Sampler) -> list[Survey]:
     """Files that lie on top of another, as in local coordinates, stand alone."""
     spec, members = sampler.spec, defaultdict(list)
-    numbers: Sequence[int] = range(len(clouds))
+    numbers = np.arange(len(clouds))
     if spec.scene == "aerial" and len(clouds) > 1:
         keys = [(c.frame, c.subsets, frozenset(c.attributes) & frozenset(spec.features)) for c in clouds]
         lower, upper = np.array([cloud.lower for cloud in clouds]), np.array([cloud.upper for cloud in clouds])

@@ -43,7 +43,7 @@ class LabelledRows:
         while True:
             turns, chosen = (done + np.arange(count)) % len(members), np.empty(count, np.int64)
             for dataset, regions in enumerate(members):
-                wanted = np.count_nonzero(turns == dataset)
+                wanted = int(np.count_nonzero(turns == dataset))
                 rounds = np.tile(regions, (-((len(waiting[dataset]) - wanted) // len(regions)) + 1, 1))[1:]
                 queue = np.concatenate([waiting[dataset], rng.permuted(rounds, axis=1).ravel()])
                 chosen[turns == dataset], waiting[dataset] = queue[:wanted], queue[wanted:]

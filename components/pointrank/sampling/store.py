@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from pointrank.data.points import ATTRIBUTE_WIDTHS
@@ -89,7 +90,7 @@ class PointStore:
     def upload(cls, regions: Sequence[Region], device: torch.device, labels: Sequence[np.ndarray] = ()) -> Self:
         def joined(arrays: Sequence[np.ndarray]) -> Tensor:
             whole = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-            return torch.from_numpy(np.require(whole, requirements="CW")).to(device)
+            return torch.from_numpy(np.require(whole, requirements=["C", "W"])).to(device)
 
         def attribute(region: Region, name: str) -> np.ndarray:
             absent = name not in region.attributes
@@ -121,7 +122,7 @@ class PointStore:
             self, xyz=take(self.xyz, rows), labels=labels, attributes=attributes, counts=counts, grid=grid
         ), order
 
-    def each(self, values: Sequence[Any]) -> Tensor:
+    def each(self, values: ArrayLike) -> Tensor:
         """A value for each region, on the device."""
         return torch.from_numpy(np.asarray(values)).to(self.xyz.device)
 

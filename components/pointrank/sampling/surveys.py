@@ -61,8 +61,7 @@ def close_surfaces(samples: Samples, random: Randomness) -> Samples:
     seen = top.isfinite()
     smooth = _blurred(top.where(seen, 0)) / _blurred(seen.float())
     depth = columns.at_points(top) - z
-    crown = samples.labels == _label(samples, VEGETATION, -2)
-    wall = samples.labels == _label(samples, BUILDING, -2)
+    crown, wall = (_is(samples, names) for names in (VEGETATION, BUILDING))
     rise = (columns.at_points(smooth) - z).clamp(min=-0.5 * samples.attributes["heights"][:, 0].clamp(min=0))
     return raise_points(samples, rise.where(crown, 0)).keep(wall | (depth < 0.5))
 
@@ -112,8 +111,13 @@ def raise_points(samples: Samples, rise: Tensor) -> Samples:
     )
 
 
-def _label(samples: Samples, names: tuple[str, ...], default: int | None = None) -> int | None:
-    return next((label for label, name in enumerate(samples.store.classes) if name.casefold() in names), default)
+def _label(samples: Samples, names: tuple[str, ...]) -> int | None:
+    return next((label for label, name in enumerate(samples.store.classes) if name.casefold() in names), None)
+
+
+def _is(samples: Samples, names: tuple[str, ...]) -> Tensor:
+    label = _label(samples, names)
+    return torch.zeros_like(samples.labels, dtype=torch.bool) if label is None else samples.labels == label
 
 
 def _across(samples: Samples, random: Randomness, nearest: float, farthest: float) -> Tensor:

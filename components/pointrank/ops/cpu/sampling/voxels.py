@@ -70,7 +70,7 @@ def _choose(
                 corner = np.floor(position)
                 hashed, squares = mix(hashed, np.int64(corner)), squares + (position - corner - 0.5) ** 2
             key, distance = np.int64(group) << 64 - bits | np.int64(hashed >> np.uint64(bits)), np.float32(squares)
-            slot = key & slots - 1
+            slot = int(key & slots - 1)
             while table[slot] >= 0 and keys[start + table[slot]] != key:
                 slot = slot + 1 & slots - 1
             if table[slot] < 0:
