@@ -45,7 +45,7 @@ def test_a_change_leaves_other_samples_and_the_terrain_alone(clean, name):
 
 def test_roofs_are_high_buildings_and_can_cover_a_whole_sample(clean):
     after = changed(clean, "roofs")
-    assert height(after, BUILDING).min() > 2.5
+    assert height(after, BUILDING).min() > 2.2
     assert torch.bincount(after.owner, after.labels != BUILDING).min() == 0
 
 

@@ -24,17 +24,19 @@ def add_roofs(samples: Samples, random: Randomness) -> Samples:
         return samples
     count, across = len(samples.counts), _across(samples, random, -1.5, 0.6)
     covered = (across > 0) & (_across(samples, random, -2.0, 0.3) > 0)
-    z, heights = samples.xyz[:, 2], samples.attributes["heights"]
-    eaves = reduce_groups(z - heights[:, 0], samples.counts, "max") + random.uniform(count, low=3, high=18)
-    pitch = random.uniform(count, low=-0.2, high=0.2).clamp(min=0)
-    roof = samples.spread(eaves) + samples.spread(pitch) * (across % 24 - 12).abs() + 0.02 * random.normal(len(z))
-    on_top, lifted = _depth(samples) == 0, raise_points(samples, (roof - z) * covered)
-    # The loose surface may lie on a large roof, and what was recorded of the points no longer fits them.
-    lifted.attributes["heights"][:, 2] *= ~(covered & samples.spread(random.chance(0.5, count)))
-    recorded = {name: torch.zeros_like(has) for name, has in samples.recorded.items()}
-    return replace(lifted, labels=samples.labels.masked_fill(covered, building), recorded=recorded).keep(
-        on_top | ~covered
-    )
+    z = samples.xyz[:, 2]
+    terrain = z - samples.attributes["heights"][:, 0]
+    eaves = reduce_groups(terrain, samples.counts, "mean") + 3 * 6 ** random.uniform(count)
+    pitch, roughness = random.uniform(count, low=-0.3, high=0.2).clamp(min=0), random.uniform(count, high=0.06)
+    roof = (samples.spread(eaves) + samples.spread(pitch) * (across % 24 - 12).abs()).maximum(terrain + 2.5)
+    lifted = raise_points(samples, (roof + samples.spread(roughness) * random.normal(len(z)) - z) * covered)
+    # The loose surface may lie on a large roof. A roof returns a pulse once, and has no colour that is known.
+    lifted.attributes["heights"][:, 2] *= ~(covered & samples.spread(random.chance(0.3, count)))
+    if "returns" in lifted.attributes:
+        lifted.attributes["returns"] = lifted.attributes["returns"].masked_fill(covered[:, None], 1)
+    recorded = {name: has & (name == "returns") for name, has in samples.recorded.items()}
+    lifted = replace(lifted, labels=samples.labels.masked_fill(covered, building), recorded=recorded)
+    return lifted.keep(~covered | (_depth(samples) < 0.3))
 
 
 def grow_forest(samples: Samples, random: Randomness) -> Samples:
@@ -93,11 +95,11 @@ def misjudge_terrain(samples: Samples, random: Randomness) -> Samples:
 
 
 def raise_hills(samples: Samples, random: Randomness) -> Samples:
-    """The land climbs to a plateau. The stiff surface stays under it, as do the others at times."""
+    """The land climbs to a plateau. The stiff surface stays under it, as the terrain does at times."""
     count = len(samples.counts)
     climb = _across(samples, random, -1.5, 0.5).clamp(min=0) * samples.spread(random.uniform(count, high=1.2) ** 3)
     rise = climb.minimum(samples.spread(random.uniform(count, low=1, high=30)))
-    missed = random.uniform(count, 1) < samples.xyz.new_tensor([0.2, 1.0, 0.05])
+    missed = random.uniform(count, 1) < samples.xyz.new_tensor([0.15, 1.0, 0.0])
     heights = samples.attributes["heights"] + rise[:, None] * samples.spread(missed)
     return replace(raise_points(samples, rise), attributes=samples.attributes | {"heights": heights})
 
