@@ -120,8 +120,9 @@ def test_the_fast_and_the_plain_path_train_to_the_same_accuracy(name):
 
     def accuracy():
         trainer, unseen = trainer_for(name, SCENE), task((POINTS,) * 16, seed=1000)
-        for step in range(50):
-            trainer.train(task((POINTS, 80, 60), step), 0.01 * min(1, 2 - step / 25))
+        steps = 100 if name == "rsconv" else 50  # to where it levels off; before that, rounding sets the paths apart
+        for step in range(steps):
+            trainer.train(task((POINTS, 80, 60), step), 0.01 * min(1, 2 - 2 * step / steps))
         return float((trainer.evaluate(unseen)[1] == unseen.labels).float().mean())
 
     fast = accuracy()

@@ -97,7 +97,11 @@ def test_test_data_does_not_steer_the_run_but_the_seed_does(run, tmp_path):
     data = corpus()
     data.datasets[0].splits["test"] = [cloud(village(9, 3.0))]
     assert scores(train(tmp_path / "test", data), "val") == scores(run[1], "val")
-    assert scores(train(tmp_path / "seed", seed=1)) != scores(run[1])
+    train(tmp_path / "seed", seed=1)
+    first, same, other = (
+        rows(each / "artifacts/history.csv")[0] for each in (run[0], tmp_path / "test", tmp_path / "seed")
+    )
+    assert first["train/loss"] == same["train/loss"] != other["train/loss"]
 
 
 @pytest.mark.parametrize(
