@@ -22,7 +22,7 @@ from tests.models.examples import SCENE, example, trainer_for
 for name in NETWORKS:
     trainer_for(name, SCENE).train(example(SCENE), 0.01)
 import pytest, benchmarks.gpu, benchmarks.steps
-sys.exit(pytest.main(["-q", "-m", "gpu", "--collect-only", *benchmarks.gpu.TESTS]))
+sys.exit(pytest.main(["-q", "-m", "gpu", "--collect-only", "tests/ops", "tests/models"]))
 """
 PEER = """
 import json, os, sys
@@ -61,7 +61,7 @@ def test_the_gpu_command_says_when_there_is_no_gpu(monkeypatch, capsys):
 
 
 @pytest.mark.slow
-def test_the_step_and_the_gpu_tests_need_no_other_library():
+def test_the_step_and_the_kernels_tests_need_no_other_library():
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": str(gpu.ROOT / "components")}
     result = subprocess.run([sys.executable, "-c", BARE], cwd=gpu.ROOT, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 LOADER = "pointrank_loader"
 FACTORY_VARIABLE = "POINTRANK_MODEL"
 """Names the `module:factory` of a user's own network to a server, as `--model` does to a command."""
-REQUIREMENTS = ("torch", "numba", "numpy", "scipy", "pandas", "safetensors", "pydantic", "platformdirs")
+REQUIREMENTS = ("torch", "numba", "numpy", "scipy", "pandas", "safetensors", "pydantic", "platformdirs", "ruamel.yaml")
 """What loading and predicting import, besides MLflow."""
 COLUMNS = {
     "xyz": ("x", "y", "z"),
