@@ -1,7 +1,7 @@
 """What a GPU would run, on a stand-in: nothing strays to the host, which waits by the region and not by the sample."""
 
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from pointrank import ops
+from pointrank.inference.layout import Layout
 from pointrank.inference.predictor import Predictor, Region
 from pointrank.inference.refiner import Refiner
 from pointrank.models import runtime
@@ -74,6 +75,32 @@ def test_regions_get_the_probabilities_of_a_cpu(stand_in, name):
         found = predictor.predict(regions, True)
     for own, other in zip(found, expected, strict=True):
         assert own.probabilities == pytest.approx(other.probabilities, abs=1e-4)
+
+
+def on_meta(value):
+    if isinstance(value, torch.Tensor):
+        return value.to("meta")
+    if is_dataclass(value) and not isinstance(value, Region):
+        return replace(value, **{field.name: on_meta(getattr(value, field.name)) for field in fields(value)})
+    if isinstance(value, dict):
+        return {key: on_meta(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return getattr(value, "_make", list)(map(on_meta, value))
+    return value
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_a_layout_becomes_labels_with_no_host_sync(name):
+    """A tensor of the meta device has no values, so reading one raises."""
+    spec, regions = SPECS[name], [region_of(20), region_of(12)]
+    model = classifier(spec, "kpconv")
+    layout = on_meta(Layout.of(regions, model.sampler, model.device))
+    model.network.to("meta")
+    model.predictor.refiner = Refiner(spec, 3).to("meta") if spec.needs_terrain else None
+    classes, confidence, probabilities = model.predictor.labels(layout, True)
+    points = sum(region.core for region in regions)
+    assert all(column.is_meta for column in (classes, confidence, probabilities))
+    assert (classes.shape, confidence.shape, probabilities.shape) == ((points,), (points,), (points, 3))
 
 
 def test_the_host_waits_no_more_often_for_more_samples(stand_in):

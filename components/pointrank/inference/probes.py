@@ -98,10 +98,8 @@ def _labels(classifier: Classifier, trials: Sequence[_Trial], samples: Sequence[
     store = PointStore.upload(regions, classifier.device)
     everything = store.core_rows()
     crops = Crops(everything[: len(regions)], torch.zeros_like(store.bounds[:, 0]), everything, store.counts)
-    places, probabilities = classifier.predictor.run(classifier.sampler.centred(store, crops))
-    classes = np.split(
-        everything.index_copy(0, places, probabilities.argmax(0)).cpu().numpy(), store.first.tolist()[1:]
-    )
+    probabilities = classifier.predictor.run(classifier.sampler.centred(store, crops))
+    classes = np.split(probabilities.argmax(0).cpu().numpy(), store.first.tolist()[1:])
     found = [np.full(len(trial.sample.points), -1) for trial in trials]
     for labels, sample, predicted in zip(found, samples, classes, strict=True):
         labels[sample.points.index[sample.points.index != ADDED]] = predicted[sample.points.index != ADDED]

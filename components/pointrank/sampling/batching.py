@@ -13,6 +13,7 @@ from pointrank.ops.ragged import owners, take
 from pointrank.sampling.features import compute_features
 from pointrank.sampling.samplers import Sampler
 from pointrank.sampling.samples import Samples
+from pointrank.sampling.spec import SampleSpec
 
 SIZES_PER_DOUBLING = 5
 """Of a batch's capacity on a GPU. Each is captured once; with five, 93% of the rows are real on average."""
@@ -48,6 +49,11 @@ def consecutive(sizes: np.ndarray, total: int) -> list[np.ndarray]:
     return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(run)) + 1)
 
 
+def batched(counts: np.ndarray, spec: SampleSpec, points: int) -> list[np.ndarray]:
+    """Runs of samples with about so many points. A sparse one still has its rasters, and perhaps its filling."""
+    return consecutive(counts.clip(spec.points if spec.fill == "duplicate" else spec.points // 8, None), points)
+
+
 def capacity(rows: int, most: int, device: torch.device) -> int:
     """A CPU takes batches of any size. A GPU replays a step for a few fixed sizes, counted down from a full batch's."""
     if device.type == "cpu" or rows == most:
@@ -60,21 +66,21 @@ def pack(samples: Samples, sampler: Sampler, members: Sequence[np.ndarray], rng:
     """A batch for each of `members`, which name its samples."""
     spec, device, filled = sampler.spec, samples.xyz.device, sampler.spec.fill == "duplicate"
     features, order = compute_features(samples, sampler), np.concatenate(members)
-    real, region = torch.stack([samples.counts, samples.region]).cpu().numpy()
+    real, region, _ = samples.sizes
     counts = np.full(len(order), spec.points) if filled else real[order]
     ends, spans = np.cumsum([len(member) for member in members]), counts.copy()
     totals = np.diff(counts.cumsum()[ends - 1], prepend=0)
     sizes = [capacity(int(total), len(one) * spec.points, device) for total, one in zip(totals, members, strict=True)]
     spans[ends - 1] += sizes - totals  # padding follows a batch's last sample
     table = np.stack([order, counts, spans, spans.cumsum() - spans, (real.cumsum() - real)[order], real[order]])
-    sample, count, span, start, source, available = torch.from_numpy(table).to(device)
+    sample, count, span, start, source, available = samples.store.each(table)
 
     owner = owners(span, sum(sizes))
     rank = torch.arange(len(owner), device=device) - take(start, owner)
     present = original = rank < take(count, owner)
     if filled:  # samples share one random pattern, so that none depends on the others of its batch
         pattern = rng.permutation(spec.points), rng.random(spec.points), rng.standard_normal((spec.points, 3))
-        rank, copied, noise = (take(torch.from_numpy(values).to(device), rank) for values in pattern)
+        rank, copied, noise = (take(samples.store.each(values), rank) for values in pattern)
         original = rank < take(available, owner)
         rank = rank.where(original, (copied * take(available, owner)).long())
     place = (take(source, owner) + rank).mul_(present)

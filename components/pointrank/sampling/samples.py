@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,6 +16,21 @@ from pointrank.sampling.store import Crops, PointStore
 COLUMN_SIDE = 1.0
 MAX_COLUMNS = 512
 _JOINED = ("xyz", "labels", "counts", "rows", "region")
+
+
+class Sizes(NamedTuple):
+    """What the host must know of some samples to lay them out."""
+
+    counts: np.ndarray
+    region: np.ndarray
+    extent: np.ndarray
+    """How far a sample's points lie from its centre along x or y, rounded up."""
+
+    @classmethod
+    def read(cls, counts: Tensor, region: Tensor, offsets: Tensor) -> Self:
+        """With one wait for the device. `offsets` [n, 3] are those of the points from their centres."""
+        extent = reduce_groups(offsets[:, 0].abs().maximum(offsets[:, 1].abs()), counts, "max")
+        return cls(*torch.stack([counts, region, extent.ceil().long()]).cpu().numpy())
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,8 @@ class Samples:
     """int64 [n]: in `store`."""
     region: Tensor
     """int64 [S]: in `store`."""
+    known: Sizes | None = None
+    """Spares a wait, for samples that are not changed after they are cropped."""
 
     @classmethod
     def gather(cls, store: PointStore, crops: Crops, origin: Tensor, unit: Tensor | None = None) -> Self:
@@ -48,6 +67,10 @@ class Samples:
         attributes = {name: take(values, rows) for name, values in store.attributes.items()}
         recorded = {name: has[crops.region] for name, has in store.recorded.items()}
         return cls(xyz.float(), labels, attributes, recorded, owner, crops.counts, store, rows, crops.region)
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        return self.known or Sizes.read(self.counts, self.region, self.xyz)
 
     def spread(self, values: Tensor) -> Tensor:
         """From a row for each sample to a row for each point."""
@@ -87,7 +110,7 @@ class Samples:
         x, y = (values - self.spread(reduce_groups(values, self.counts, "min")) for values in self.xyz.T[:2])
         side = self.spread((reduce_groups(x.maximum(y), self.counts, "max") / MAX_COLUMNS).clamp(min=COLUMN_SIDE))
         x, y = x.div_(side).long(), y.div_(side).long()
-        size = int(x.maximum(y).max()) + 1
+        size = min(int(2 * self.sizes.extent.max() / COLUMN_SIDE) + 1, MAX_COLUMNS) + 1
         return Columns((self.owner * size + x) * size + y, (len(self.counts), size, size))
 
 

@@ -123,8 +123,8 @@ class PointStore:
         ), order
 
     def each(self, values: ArrayLike) -> Tensor:
-        """A value for each region, on the device."""
-        return torch.from_numpy(np.asarray(values)).to(self.xyz.device)
+        """Small tables, such as a value for each region, on the device. The host does not wait for them."""
+        return torch.from_numpy(np.asarray(values)).to(self.xyz.device, non_blocking=True)
 
     def by_bounds(self, function: Callable[[np.ndarray], float]) -> Tensor:
         """`function` of each region's bounds, worked out once."""

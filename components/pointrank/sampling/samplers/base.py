@@ -14,7 +14,7 @@ from pointrank.ops.ragged import count_rows, owners, ranges, reduce_groups, star
 from pointrank.ops.voxels import voxel_subsample
 from pointrank.sampling import terrain
 from pointrank.sampling.centres import LabelledRows, pick_centres
-from pointrank.sampling.samples import Samples
+from pointrank.sampling.samples import Samples, Sizes
 from pointrank.sampling.spec import SampleSpec
 from pointrank.sampling.store import Crops, PointStore
 
@@ -144,6 +144,10 @@ class Sampler:
             origin = torch.cat([origin[:, :2], height[:, None]], 1)
         return Samples.gather(store, crops, origin)
 
+    def sizes(self, store: PointStore, crops: Crops) -> Sizes:
+        """Of the samples that `centred` would make."""
+        return Sizes.read(crops.counts, crops.region, _offsets(store, crops))
+
     def distance(self, store: PointStore, crops: Crops) -> Tensor:
         """Each point's squared distance from its sample's centre, as a share of the rim's."""
         return self._squared_distance(store, crops) / self.spec.radius**2
@@ -193,8 +197,7 @@ class Sampler:
         return Crops(region, centre, *crop(store.xyz, spans, centre, radius, self.shape))
 
     def _squared_distance(self, store: PointStore, crops: Crops) -> Tensor:
-        centres = take(crops.centre, owners(crops.counts, len(crops.rows)))
-        return squared_distance(take(store.xyz, crops.rows).sub_(centres), self.shape)
+        return squared_distance(_offsets(store, crops), self.shape)
 
     def _lattice(self, store: PointStore, rows: Tensor, stride: Tensor) -> Tensor:
         """The row nearest the middle of each cell. Cells are laid like bricks, which need less overlap than a grid."""
@@ -214,6 +217,10 @@ class Sampler:
 
 def sampler_for(spec: SampleSpec) -> Sampler:
     return SAMPLERS[spec.sampler](spec)
+
+
+def _offsets(store: PointStore, crops: Crops) -> Tensor:
+    return take(store.xyz, crops.rows).sub_(take(crops.centre, owners(crops.counts, len(crops.rows))))
 
 
 def _share_of(spans: Spans, share: Tensor) -> Spans:

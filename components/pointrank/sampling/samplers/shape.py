@@ -11,7 +11,7 @@ from pointrank.data import Cloud
 from pointrank.ops.ragged import ranges, take
 from pointrank.sampling.centres import LabelledRows
 from pointrank.sampling.samplers.base import FINEST, Sampler
-from pointrank.sampling.samples import Samples
+from pointrank.sampling.samples import Samples, Sizes
 from pointrank.sampling.store import Crops, PointStore
 
 SPACING = 0.02
@@ -62,6 +62,9 @@ class WholeShape(Sampler):
         """Scaled so that its box reaches from -1 to 1."""
         unit = store.by_bounds(self.unit)
         return Samples.gather(store, crops, store.bounds.mean(1)[crops.region], unit[crops.region])
+
+    def sizes(self, store: PointStore, crops: Crops) -> Sizes:
+        return super().sizes(store, crops)._replace(extent=np.ones(len(crops.counts), int))
 
     def cover(self, store: PointStore, core: Tensor) -> Iterator[tuple[Crops, Tensor]]:
         """A few samples of each shape, which start at different points."""
