@@ -9,7 +9,6 @@ import math
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +23,7 @@ import psutil
 import pyproj
 
 import pointrank
+from benchmarks.commands import workspace
 from pointrank.data.synthetic.surveys import Contents, make_survey
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.predictor import Prediction, Region
@@ -124,18 +124,16 @@ def _copy(survey: Path) -> None:
 
 @contextmanager
 def _scratch(device: str, checkpoint: str) -> Iterator[tuple[Path, Callable[[Path], object]]]:
-    """A folder with its own store, and a warm `predict` that writes beside its input."""
+    """A working folder, and a warm `predict` that writes beside its input."""
 
     def predict(source: Path) -> object:
         output = source.with_name(f"warm_{source.name}")
         return pointrank.run("predict", checkpoint=checkpoint, device=device, input=source, output=output)
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with mock.patch.dict(os.environ, MLFLOW_TRACKING_URI=f"sqlite:///{(folder / 'mlflow.db').as_posix()}"):
-            store.client()
-            predict(_write_survey(folder / "first.laz", len(_town())))
-            yield folder, predict
+    with workspace() as folder:
+        store.client()
+        predict(_write_survey(folder / "first.laz", len(_town())))
+        yield folder, predict
 
 
 def _timed(function: Callable[..., object], *arguments: Any) -> tuple[float, float]:
@@ -164,7 +162,7 @@ def main() -> None:
     timings = {"large": large_file, "tiles": small_tiles, "host": host_work}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("timings", nargs="*", default=list(timings), help=f"Any of {', '.join(timings)}.")
-    parser.add_argument("--checkpoint", default=CHECKPOINT)
+    parser.add_argument("--checkpoint", default=CHECKPOINT, help="A folder is named by its absolute path.")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--millions", type=float, default=50, help="Of points in the large file.")
     parser.add_argument("--tiles", type=int, default=2000)

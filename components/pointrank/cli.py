@@ -1,6 +1,7 @@
 """The `pointrank` command. Its options come from `pointrank.config`; heavy imports wait until they are valid."""
 
 import argparse
+import atexit
 import errno
 import gc
 import io
@@ -79,6 +80,7 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, str]]:
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(100_000, 50, 100)  # importing torch and mlflow makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor need they be searched for it at the end
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
     try:

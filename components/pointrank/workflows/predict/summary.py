@@ -117,13 +117,17 @@ def _tile(file: File, base: Path, names: dict[int, str], work: Work, layout: Lay
 def _notices(work: Work, files: Sequence[File], tiles: Sequence[Tile], skipped: list[str]) -> Iterator[str]:
     """What the user may have to act on, the gravest first. `prepare` tells the rest."""
     protected, found = defaultdict(list), defaultdict(list)
+    with_returns = {
+        tile.survey for file, tile in zip(files, tiles, strict=True) if file.scan and "returns" in file.scan.attributes
+    }
     for file, tile in zip(files, tiles, strict=True):
         if file.protected:
             protected[file.protected].append(str(file.target))
         if (scan := file.scan) and not scan.points:
             found["no points, so it is copied as it is"].append(tile.name)
         elif scan:
-            lacking = [name for name in work.settings.attributes or () if name not in scan.attributes]
+            known = scan.attributes + ["returns"] * (tile.survey in with_returns)  # bare ground has only "1 of 1"
+            lacking = [name for name in work.settings.attributes or () if name not in known]
             notes = [*scan.notes, *(f"no {name}, which the model was trained with" for name in lacking)]
             if work.aerial and scan.units.endswith("(assumed)"):
                 notes.append("no CRS, so metres are assumed; --units names another unit")
