@@ -31,6 +31,10 @@ class TrainingProtocol:
     """The largest norm of the gradient; 0 is no limit."""
     average: float = 0.0
     """The decay of a moving average of the weights, which is then what is scored and kept; 0 is none."""
+    floor: float = 0.0
+    """The share of the rate at which the `anneal` schedule ends."""
+    decay_all: bool = False
+    """Whether biases and the scales of norms decay too."""
 
     def fine_tuning(self) -> "TrainingProtocol":
         """Shorter and gentler, for weights that are trained already and a few tiles."""
