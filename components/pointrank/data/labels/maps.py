@@ -31,6 +31,12 @@ def choose(name: str, known: Iterable[str], what: str) -> str:
     raise InputError(f"{what} '{name}'. {advice}")
 
 
+def ground_class(classes: Sequence[str]) -> int | None:
+    """The position of the class whose name says that it is the ground."""
+    keys = [name_key(name) for name in classes]
+    return next((keys.index(name) for name in ("ground", "bare earth", "terrain") if name in keys), None)
+
+
 REST, IGNORE = "rest", "ignore"
 NEVER_CLASSIFIED, OVERLAP = 0, 12
 PlainLabels = str | dict[str, list[int | str]]

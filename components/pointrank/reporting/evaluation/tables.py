@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pointrank.data.datasets.notes import listed
-from pointrank.data.labels.maps import name_key
+from pointrank.data.labels.maps import ground_class
 from pointrank.textfiles import write_table
 
 NO_CLASS = "(no class)"
-GROUND_NAMES = ("ground", "bare earth", "terrain")
 
 
 class ClassScores(NamedTuple):
@@ -59,8 +58,7 @@ def overall_scores(counts: np.ndarray, classes: Sequence[str]) -> dict[str, floa
     """
     right, total, _ = counts.sum(axis=1)
     scores = {"accuracy": _share(right, total)}
-    keys = [name_key(name) for name in classes]
-    if (ground := next((keys.index(name) for name in GROUND_NAMES if name in keys), None)) is not None:
+    if (ground := ground_class(classes)) is not None:
         hits, true, predicted = counts[:, ground]
         scores["ground_type_1"] = _share(true - hits, true)
         scores["ground_type_2"] = _share(predicted - hits, total - true)
