@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pointrank import ops
-from pointrank.inference import layout
+from pointrank.inference import coverage
 from pointrank.inference.predictor import Region
 from pointrank.inference.scoring import score
 from pointrank.sampling.spec import SampleSpec
@@ -106,7 +106,7 @@ def test_blocks_and_pieces_leave_no_seams(touchy, monkeypatch):
     cloud = cloud_of(terraces(64, 2)[0])
     whole = probabilities(touchy, cloud)
     monkeypatch.setattr(touchy, "region_points", 1)
-    monkeypatch.setitem(layout.GROUP_POINTS, "cpu", 3000)
+    monkeypatch.setitem(coverage.GROUP_POINTS, "cpu", 3000)
     assert len(list(touchy.classify_clouds([cloud]))) == 4
     assert np.isclose(probabilities(touchy, cloud), whole, atol=1e-6).all(axis=1).mean() > 0.99
 

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from pointrank import ops
-from pointrank.inference.layout import Layout
+from pointrank.inference.coverage import Coverage
 from pointrank.inference.predictor import Predictor, Region
 from pointrank.inference.refiner import Refiner
 from pointrank.models import runtime
@@ -90,14 +90,14 @@ def on_meta(value):
 
 
 @pytest.mark.parametrize("name", SPECS)
-def test_a_layout_becomes_labels_with_no_host_sync(name):
+def test_a_coverage_becomes_labels_with_no_host_sync(name):
     """A tensor of the meta device has no values, so reading one raises."""
     spec, regions = SPECS[name], [region_of(20), region_of(12)]
     model = classifier(spec, "kpconv")
-    layout = on_meta(Layout.of(regions, model.sampler, model.device))
+    coverage = on_meta(Coverage.of(regions, model.sampler, model.device))
     model.network.to("meta")
     model.predictor.refiner = Refiner(spec, 3).to("meta") if spec.needs_terrain else None
-    classes, confidence, probabilities = model.predictor.labels(layout, True)
+    classes, confidence, probabilities = model.predictor.labels(coverage, True)
     points = sum(region.core for region in regions)
     assert all(column.is_meta for column in (classes, confidence, probabilities))
     assert (classes.shape, confidence.shape, probabilities.shape) == ((points,), (points,), (points, 3))

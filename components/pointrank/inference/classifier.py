@@ -15,7 +15,7 @@ from torch import nn
 from pointrank.data import Cloud, Points
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.errors import InputError, OutOfMemoryError
-from pointrank.inference.layout import GROUP_POINTS
+from pointrank.inference.coverage import GROUP_POINTS
 from pointrank.inference.metadata import LOW_NOISE, METADATA_FILE, WEIGHTS_FILE, Metadata
 from pointrank.inference.predictor import Prediction, Predictor, Region, gathered
 from pointrank.inference.refiner import Refiner

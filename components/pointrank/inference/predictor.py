@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from pointrank import ops
 from pointrank.errors import InputError
-from pointrank.inference.layout import Layout, clouds
+from pointrank.inference.coverage import Coverage, clouds
 from pointrank.inference.metadata import Metadata
 from pointrank.inference.refiner import Refiner, Surroundings
 from pointrank.models.runtime import forward
@@ -55,8 +55,8 @@ class Predictor:
 
     def predict(self, regions: Sequence[Region], probabilities: bool) -> list[Prediction]:
         """The regions share batches, and none depends on another."""
-        layout = Layout.of(regions, self._sampler, self._device)
-        classes, confidence, *rest = (column.cpu().numpy() for column in self.labels(layout, probabilities))
+        coverage = Coverage.of(regions, self._sampler, self._device)
+        classes, confidence, *rest = (column.cpu().numpy() for column in self.labels(coverage, probabilities))
         if not np.isfinite(confidence).all():
             raise InputError("The network's output is not finite, so its weights are unusable. Use another checkpoint.")
         ends = np.cumsum([region.core for region in regions])[:-1]
@@ -64,10 +64,10 @@ class Predictor:
         return [Prediction(*fields) for fields in zip(*arrays, strict=True)]
 
     @torch.no_grad()
-    def labels(self, layout: Layout, probabilities: bool) -> list[Tensor]:
+    def labels(self, coverage: Coverage, probabilities: bool) -> list[Tensor]:
         """For the cores' points: the class, its probability, and perhaps those of all classes."""
         columns, temperature = [], self.metadata.temperature
-        for found, *described in self.interpolated(layout, describe=self.refiner is not None):
+        for found, *described in self.interpolated(coverage, describe=self.refiner is not None):
             if self.refiner or temperature != 1:
                 found = (self.refiner(found, *described) if self.refiner else found.log()).div_(temperature).softmax(0)
             confidence, classes = found.max(0)
@@ -75,21 +75,21 @@ class Predictor:
         return list(map(torch.cat, zip(*columns, strict=True)))
 
     @torch.no_grad()
-    def interpolated(self, layout: Layout, describe: bool) -> Iterator[list[Tensor]]:
+    def interpolated(self, coverage: Coverage, describe: bool) -> Iterator[list[Tensor]]:
         """For the cores' points, piece by piece: probabilities [C, n] and, with `describe`, the per-point inputs.
 
         Votes keep their weight, so a neighbour that was seen only from the rim of a sample counts for little.
         """
-        points, voxels, voted = layout.points, layout.voxels, layout.voted
+        points, voxels, voted = coverage.points, coverage.voxels, coverage.voted
         every = clouds(voxels, voxels.every_row()[0], voxels)
         source = every if len(voted) == len(voxels.xyz) else clouds(voxels, voted, voxels)
-        candidates, votes = ops.knn(source, every, CANDIDATES), take(self._vote(layout), voted)
+        candidates, votes = ops.knn(source, every, CANDIDATES), take(self._vote(coverage), voted)
         softening = take((points.by_bounds(self._sampler.voxel) / 10).square().float(), voxels.owner)
         if describe:
             neighbours = voted[candidates].where(candidates >= 0, -1)
-            surroundings = Surroundings(self._sampler.spec, points, layout.seen, layout.inverse, neighbours)
+            surroundings = Surroundings(self._sampler.spec, points, coverage.seen, coverage.inverse, neighbours)
         step = POINTS_AT_ONCE[self._device.type]
-        for rows, own in zip(layout.core.split(step), layout.voxel.split(step), strict=True):
+        for rows, own in zip(coverage.core.split(step), coverage.voxel.split(step), strict=True):
             found = blend_nearest(votes, source.xyz, candidates, clouds(points, rows, voxels).xyz, own, softening)
             yield [found.T.contiguous(), surroundings.describe(rows, own)] if describe else [found.T.contiguous()]
 
@@ -103,11 +103,11 @@ class Predictor:
         rows[packed.place] = torch.arange(len(logits), device=rows.device)
         return take(logits, rows[:-1]).T.contiguous().softmax(0)  # far faster along this axis
 
-    def _vote(self, layout: Layout) -> Tensor:
+    def _vote(self, coverage: Coverage) -> Tensor:
         """[n, C]: the weighted class probabilities that each voxel collects."""
-        votes = layout.voxels.xyz.new_zeros(len(self.metadata.classes), len(layout.voxels.xyz), dtype=torch.float32)
-        for crops, weight, sizes in layout.groups:
-            found = self.run(replace(self._sampler.centred(layout.voxels, crops), known=sizes))
+        votes = coverage.voxels.xyz.new_zeros(len(self.metadata.classes), len(coverage.voxels.xyz), dtype=torch.float32)
+        for crops, weight, sizes in coverage.groups:
+            found = self.run(replace(self._sampler.centred(coverage.voxels, crops), known=sizes))
             votes.scatter_add_(1, crops.rows.expand_as(found), found.mul_(weight))
         return votes.T.contiguous()
 

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from pointrank.data import Cloud, Corpus, Points
 from pointrank.inference.classifier import Classifier
-from pointrank.inference.layout import Layout
+from pointrank.inference.coverage import Coverage
 from pointrank.inference.predictor import Prediction
 from pointrank.inference.refiner import Refiner
 from pointrank.inference.scoring import score
@@ -53,8 +53,8 @@ def fit_refiner(classifier: Classifier, corpus: Corpus, recipe: Recipe) -> Refin
         truth = torch.from_numpy(labels[: region.core]).long()
         if len(labelled := (truth >= 0).nonzero()[:, 0]):
             rows = labelled[torch.randint(len(labelled), (POINTS_PER_WINDOW,), generator=generator)].to(device)
-            layout = Layout.of([region], classifier.sampler, device)
-            pieces = zip(*classifier.predictor.interpolated(layout, describe=True), strict=True)
+            coverage = Coverage.of([region], classifier.sampler, device)
+            pieces = zip(*classifier.predictor.interpolated(coverage, describe=True), strict=True)
             examples.append([*(torch.cat(columns, 1)[:, rows] for columns in pieces), truth.to(device)[None, rows]])
     torch.manual_seed(recipe.seed)
     refiner, steps = Refiner(recipe.sample, len(corpus.classes)).to(device), STEPS_A_WINDOW * len(examples)

@@ -60,10 +60,10 @@ def run(options: PredictOptions, background: "tracking.Background") -> "tracking
             params |= {"code.version": tracking.code_version()}
             tracked.log_params(params | {"predict.input": options.input, "predict.output": options.output})
             steps.finish_scan()
-            layout = steps.classify()
+            flight = steps.classify()
             if not is_folder and files[0].protected:
                 raise InputError(f"{files[0].target} {files[0].protected}, so it is left alone.")
-            conclude(tracked, options, work, metadata, files, layout, skipped, time.perf_counter() - started)
+            conclude(tracked, options, work, metadata, files, flight, skipped, time.perf_counter() - started)
     outcome = tracked.outcome()
     say(f"Review:  {outcome.artifacts / 'report.html'}")
     return outcome

@@ -50,7 +50,7 @@ class Piece(NamedTuple):
     records: Stored | None = None
 
 
-class Block(NamedTuple):
+class PointBlock(NamedTuple):
     """Columns of points, sorted by chunk and then by cell. The command fills in `labels`."""
 
     xyz: Stored
@@ -68,12 +68,12 @@ class Decoded(NamedTuple):
     pieces: list[Piece]
 
 
-class Batch(NamedTuple):
+class DecodedParts(NamedTuple):
     parts: list[Decoded | Failure]
-    blocks: list[Block]
+    blocks: list[PointBlock]
 
 
-def decode(work: Work, parts: Sequence[Part], buffer: Buffer | None) -> Batch:
+def decode(work: Work, parts: Sequence[Part], buffer: Buffer | None) -> DecodedParts:
     """Without a buffer, the parts are only scanned."""
     results: list[Decoded | Failure] = []
     with Appender(buffer) if buffer else nullcontext() as out:
@@ -83,7 +83,7 @@ def decode(work: Work, parts: Sequence[Part], buffer: Buffer | None) -> Batch:
                 results.append(_decode_part(work, part, blocks))
             except (PointrankError, OSError, MemoryError) as error:
                 results.append(Failure.of(error))
-        return Batch(results, blocks.flush() if blocks else [])
+        return DecodedParts(results, blocks.flush() if blocks else [])
 
 
 def _decode_part(work: Work, part: Part, blocks: "_Blocks | None") -> Decoded:
@@ -159,7 +159,7 @@ class _Blocks:
     def __init__(self, work: Work, out: Appender) -> None:
         self._work, self._out, self._size = work, out, 0
         self._waiting: list[tuple[Chunk, np.ndarray]] = []
-        self._blocks: list[Block] = []
+        self._blocks: list[PointBlock] = []
 
     def add(self, part: Part, chunk: Chunk, seen: Chunk) -> Piece:
         if self._size + len(seen.xyz) > CHUNK_POINTS:
@@ -191,7 +191,7 @@ class _Blocks:
             records=None if chunk.records is None else put(chunk.records),
         )
 
-    def flush(self) -> list[Block]:
+    def flush(self) -> list[PointBlock]:
         if self._waiting:
             put, chunks = self._out.put, [chunk for chunk, _ in self._waiting]
             runs = np.concatenate([runs for _, runs in self._waiting])
@@ -201,7 +201,7 @@ class _Blocks:
                 columns = [chunk.attributes.get(name, blank[: len(chunk.xyz)]) for chunk in chunks]
                 attributes[name] = put(np.concatenate(columns))
             kinds = {"classes": "u1", "confidence": "f4"} | ({"height": "f4"} if self._work.rules.needs_height else {})
-            block = Block(
+            block = PointBlock(
                 put(chunks[0].xyz if len(chunks) == 1 else np.concatenate([chunk.xyz for chunk in chunks])),
                 attributes,
                 put(runs[runs["x"].argsort(kind="stable")].view(np.int64).reshape(len(runs), -1)),

@@ -11,7 +11,7 @@ from typing import Any
 from pointrank.errors import InputError, PointrankError
 from pointrank.workflows.executors import Executor, Failed, Link, Reported
 from pointrank.workflows.predict.pipeline import Pipeline
-from pointrank.workflows.predict.work import Event, Failure, Job, Part, Scan, Work, Written
+from pointrank.workflows.predict.work import Event, Failure, Part, PredictionJob, Scan, Work, Written
 
 JOBS_PER_SLOT = 4
 
@@ -27,8 +27,8 @@ class Distributed:
     def scan(self, files: Sequence[Part]) -> Generator[Event]:
         return self._run(Pipeline.scan, [(own, own) for own in self._shares(files)])
 
-    def classify(self, jobs: Sequence[Job]) -> Generator[Event]:
-        def targets(own: Sequence[Job]) -> list[Part]:
+    def classify(self, jobs: Sequence[PredictionJob]) -> Generator[Event]:
+        def targets(own: Sequence[PredictionJob]) -> list[Part]:
             return [part for job in own for survey in job.surveys for part in survey.parts if part.target]
 
         return self._run(Pipeline.classify, [(targets(own), own) for own in self._shares(jobs)])

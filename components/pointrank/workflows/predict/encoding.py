@@ -16,7 +16,7 @@ from pointrank.data.io.writing import open_writer
 from pointrank.errors import PointrankError
 from pointrank.reporting.review.grid import Grid, totals
 from pointrank.workflows.predict.buffers import Appender, Buffer, Stored
-from pointrank.workflows.predict.decoding import Block, Decoded, Piece
+from pointrank.workflows.predict.decoding import Decoded, Piece, PointBlock
 from pointrank.workflows.predict.rules import LEAVE
 from pointrank.workflows.predict.work import PARTIAL, Failure, Part, Work, Written
 
@@ -49,7 +49,7 @@ class _Predicted(NamedTuple):
 
 
 def encode(
-    work: Work, parts: Sequence[tuple[Part, Decoded]], blocks: Sequence[Block], buffer: Buffer, grid_side: float
+    work: Work, parts: Sequence[tuple[Part, Decoded]], blocks: Sequence[PointBlock], buffer: Buffer, grid_side: float
 ) -> list[Written | EncodedPart | Failure]:
     results: list[Written | EncodedPart | Failure] = []
     read = cache(Stored.read) if len(parts) > 1 else Stored.read  # small files share their columns
@@ -121,7 +121,12 @@ class _Labeller:
     """Turns a part's predictions into labels, and counts those as they are taken."""
 
     def __init__(
-        self, work: Work, decoded: Decoded, blocks: Sequence[Block], side: float, read: Callable[[Stored], np.ndarray]
+        self,
+        work: Work,
+        decoded: Decoded,
+        blocks: Sequence[PointBlock],
+        side: float,
+        read: Callable[[Stored], np.ndarray],
     ) -> None:
         self._work, self._decoded, self._blocks, self._read = work, decoded, blocks, read
         self.counts: Counter[int] = Counter()

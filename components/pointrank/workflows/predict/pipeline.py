@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pointrank.reporting.review.grid import WorstPlaces
 from pointrank.workflows.predict.buffers import Buffer, Buffers, memory_budget
-from pointrank.workflows.predict.decoding import Batch, Decoded, decode
+from pointrank.workflows.predict.decoding import Decoded, DecodedParts, decode
 from pointrank.workflows.predict.encoding import EncodedPart, assemble, encode
 from pointrank.workflows.predict.scanning import batched, cost, merge_scans, split_file
-from pointrank.workflows.predict.work import Event, Failure, Job, Part, Work
+from pointrank.workflows.predict.work import Event, Failure, Part, PredictionJob, Work
 from pointrank.workflows.predict.workers import WorkerDiedError, Workers
 
 if TYPE_CHECKING:
@@ -32,14 +32,14 @@ INLINE_BYTES = 2**27
 class _Load(NamedTuple):
     parts: list[Part]
     buffer: Buffer | None
-    batch: Future[Batch]
+    batch: Future[DecodedParts]
 
 
 @dataclass
 class _Writing:
     """A job that is being written. Only the collecting thread touches it."""
 
-    job: Job
+    job: PredictionJob
     loads: list[_Load]
     files: dict[int, list[Part]]
     """The parts of each file that is neither written nor failed yet."""
@@ -101,7 +101,7 @@ class Pipeline:
         self._free(self._kept)
         self._kept = []
 
-    def classify(self, jobs: Sequence[Job]) -> Generator[Event]:
+    def classify(self, jobs: Sequence[PredictionJob]) -> Generator[Event]:
         """Ends with one `Written` or `Failure` for each file."""
         waiting: deque[tuple[_Writing, list[int], Gathered]] = deque()
         regions = self._regions(jobs, waiting)
@@ -137,7 +137,7 @@ class Pipeline:
             if isinstance(error := load.batch.exception(), WorkerDiedError):
                 failed, others = (load.parts, []) if len(load.parts) == 1 else ([], load.parts)
                 loads[number] = _Load(failed, load.buffer, Future())
-                loads[number].batch.set_result(Batch([Failure.of(error) for _ in failed], []))
+                loads[number].batch.set_result(DecodedParts([Failure.of(error) for _ in failed], []))
                 loads += [again for part in others for again in self._load([part], bool(load.buffer))]
             yield loads[number]
 
@@ -146,11 +146,11 @@ class Pipeline:
             if load.buffer:
                 self._buffers.free(load.buffer)
 
-    def _regions(self, jobs: Sequence[Job], waiting: deque[Any]) -> Iterator["Region"]:
+    def _regions(self, jobs: Sequence[PredictionJob], waiting: deque[Any]) -> Iterator["Region"]:
         """Runs on the classifier's own thread."""
         from pointrank.workflows.predict.regions import Loaded, LoadedSurvey
 
-        def load(job: Job) -> list[_Load]:
+        def load(job: PredictionJob) -> list[_Load]:
             return self._load([part for survey in job.surveys for part in survey.parts])
 
         coming, self._kept = self._kept or load(jobs[0]), []

@@ -9,13 +9,13 @@ import numpy as np
 
 from pointrank.data.tiles import join_tiles
 from pointrank.reporting.review.grid import choose_side
-from pointrank.workflows.predict.work import File, Job, Part, Scan, Survey, Work
+from pointrank.workflows.predict.work import File, Part, PredictionJob, Scan, Survey, Work
 
 TERRAIN_REACH_M = 400.0
 """How far a model that estimates the terrain looks for the ground."""
 
 
-class Layout:
+class Flight:
     """Where the files that could be read lie. `numbers` are theirs in the command, and index nothing here."""
 
     def __init__(self, work: Work, files: Sequence[File], margin: float) -> None:
@@ -41,7 +41,7 @@ class Layout:
             for own, others in zip(hashes, self.neighbours, strict=True)
         ]
 
-    def jobs(self, most_bytes: float) -> list[Job]:
+    def jobs(self, most_bytes: float) -> list[PredictionJob]:
         """For the files that are still to be written. Small surveys share a job, and large ones are cut up."""
         members = defaultdict(list)
         for at, number in enumerate(self.surveys.tolist()):
@@ -54,7 +54,7 @@ class Layout:
                 survey = self._survey(tiles, group)
                 size = sum(part.estimate for part in survey.parts)
                 if size > room or len(groups) > 1:
-                    jobs.append(Job([], self.grid_side))
+                    jobs.append(PredictionJob([], self.grid_side))
                     room = most_bytes
                 jobs[-1].surveys.append(survey)
                 room -= size

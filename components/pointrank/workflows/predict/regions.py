@@ -14,7 +14,7 @@ from pointrank.data.cache.block import ATTRIBUTE_SCALES
 from pointrank.data.points import ATTRIBUTE_WIDTHS
 from pointrank.inference.predictor import Prediction, Region
 from pointrank.reporting.review.grid import FARTHEST_CELL, rows_of, totals
-from pointrank.workflows.predict.decoding import RUN, Block, Decoded, merge_samples, within
+from pointrank.workflows.predict.decoding import RUN, Decoded, PointBlock, merge_samples, within
 from pointrank.workflows.predict.rules import FOUND_NOISE
 from pointrank.workflows.predict.work import Part, Survey, Work
 
@@ -31,14 +31,14 @@ class Loaded(NamedTuple):
     part: Part
     decoded: Decoded
     batch: int
-    blocks: list[Block]
+    blocks: list[PointBlock]
 
 
 class Gathered(NamedTuple):
     region: Region
     runs: np.ndarray
     """Those of the core, in its order."""
-    rows: list[tuple[Block, np.ndarray]]
+    rows: list[tuple[PointBlock, np.ndarray]]
     """Where the core is from."""
 
 
@@ -92,14 +92,14 @@ class LoadedSurvey:
         )
         return Gathered(region, runs, rows[: len(inner)])
 
-    def _blocks_of(self, pieces: np.ndarray) -> list[Block]:
+    def _blocks_of(self, pieces: np.ndarray) -> list[PointBlock]:
         return list({id(self._blocks[at]): self._blocks[at] for at in np.flatnonzero(pieces).tolist()}.values())
 
     def _meeting(self, cells: Cells) -> np.ndarray:
         west, south, east, north = self._cells.T
         return (west <= cells[2]) & (south <= cells[3]) & (east >= cells[0]) & (north >= cells[1])
 
-    def _runs(self, block: Block, cells: Cells) -> np.ndarray:
+    def _runs(self, block: PointBlock, cells: Cells) -> np.ndarray:
         """This survey's within a rectangle, in the block's order."""
         table = block.runs.map()
         first, last = (bisect_left(table, x, key=lambda run: run[0]) for x in (cells[0], cells[2] + 1))

@@ -16,7 +16,7 @@ from pointrank.workflows.executors import open_executor
 from pointrank.workflows.predict import distributed
 from pointrank.workflows.predict.manifest import Manifest
 from pointrank.workflows.predict.pipeline import Pipeline
-from pointrank.workflows.predict.planning import Layout
+from pointrank.workflows.predict.planning import Flight
 from pointrank.workflows.predict.scanning import whole_file
 from pointrank.workflows.predict.work import Event, Failure, File, Scan, Work, Written
 
@@ -61,23 +61,23 @@ class Steps:
             self._manifest.note_scans([file for file in read if file.scan and self._is_folder], self._reading)
             self._unread = []
 
-    def classify(self) -> Layout:
-        layout = Layout(self._work, self._files, self._margin)
+    def classify(self) -> Flight:
+        flight = Flight(self._work, self._files, self._margin)
         if self._is_folder:
             stored = [(self._work.checkpoint / name).read_bytes() for name in checkpoints.FILES]
             work = self._work
             settings = _digest(
                 self._reading, work.rules, work.category, work.model, hashlib.sha256(b"".join(stored)).digest()
             )
-            for file, facts in zip(layout.files, layout.facts(settings, self._manifest.source_stamps), strict=True):
+            for file, facts in zip(flight.files, flight.facts(settings, self._manifest.source_stamps), strict=True):
                 file.facts = facts
                 self._manifest.recall_result(file)
         if reused := sum(file.reused for file in self._files):
             say(f"{reused:,} of {len(self._files):,} files were classified by an earlier command.")
-        if not (wanted := [file.scan for file in layout.files if file.scan and not file.reused and not file.protected]):
-            return layout
+        if not (wanted := [file.scan for file in flight.files if file.scan and not file.reused and not file.protected]):
+            return flight
         outputs, last = [], time.monotonic()
-        points, events = sum(scan.visible for scan in wanted), self._classifying(layout, wanted)
+        points, events = sum(scan.visible for scan in wanted), self._classifying(flight, wanted)
         with progress("Classifying", points or 1) as advance, closing(events):
             for file, news in self._news(events, advance):
                 if isinstance(news, Place):
@@ -88,19 +88,19 @@ class Steps:
                     self._manifest.put_in_place(outputs)
                     outputs, last = [], time.monotonic()
         self._manifest.put_in_place(outputs)
-        return layout
+        return flight
 
-    def _classifying(self, layout: Layout, wanted: list[Scan]) -> Generator[Event]:
+    def _classifying(self, flight: Flight, wanted: list[Scan]) -> Generator[Event]:
         pipeline, size = self._pipeline, sum(estimate for scan in wanted for _, estimate, _ in scan.parts)
         if self._others or (len(wanted) > 1 and size > SHARED_BYTES and _has_several_gpus(self._work.device)):
             pipeline.forget()
             others = self._distributed()
-            return others.classify(layout.jobs(min(pipeline.budget / JOBS_IN_MEMORY, size / others.jobs_wanted)))
-        if pipeline.holds_files and len(wanted) == len(layout.files):
-            jobs = layout.jobs(float("inf"))
+            return others.classify(flight.jobs(min(pipeline.budget / JOBS_IN_MEMORY, size / others.jobs_wanted)))
+        if pipeline.holds_files and len(wanted) == len(flight.files):
+            jobs = flight.jobs(float("inf"))
         else:
             pipeline.forget()
-            jobs = layout.jobs(pipeline.budget / JOBS_IN_MEMORY)
+            jobs = flight.jobs(pipeline.budget / JOBS_IN_MEMORY)
         return pipeline.classify(jobs)
 
     def _distributed(self) -> distributed.Distributed:

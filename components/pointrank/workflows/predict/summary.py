@@ -15,7 +15,7 @@ from pointrank.inference.metadata import Metadata
 from pointrank.reporting.review.page import ARTIFACTS, write_review
 from pointrank.reporting.review.tiles import Model, Tile
 from pointrank.tracking import schema
-from pointrank.workflows.predict.planning import Layout
+from pointrank.workflows.predict.planning import Flight
 from pointrank.workflows.predict.rules import OVERLAP
 from pointrank.workflows.predict.work import File, Work
 
@@ -28,14 +28,14 @@ def conclude(
     work: Work,
     metadata: Metadata,
     files: Sequence[File],
-    layout: Layout,
+    flight: Flight,
     skipped: list[str],
     seconds: float,
 ) -> None:
     """Log and print the result. Files that failed make the command fail, now that the others are done."""
     base, names = options.input if options.input.is_dir() else options.input.parent, _names(work)
-    place = {file: at for at, file in enumerate(layout.files)}
-    tiles = [_tile(file, base, names, work, layout, place.get(file)) for file in files]
+    place = {file: at for at, file in enumerate(flight.files)}
+    tiles = [_tile(file, base, names, work, flight, place.get(file)) for file in files]
     failures = [file.failure for file in files if file.failure]
     fresh = [file for file in files if file.written and not file.reused]
     points = sum(sum(file.written.counts.values()) for file in fresh if file.written)
@@ -44,8 +44,8 @@ def conclude(
         counts.update(tile.counts)
     counts = +counts
     model = Model(options.checkpoint, metadata.classes, metadata.densities, metadata.shares, work.aerial, work.cell)
-    around = [layout.neighbours[place[file]] if file in place else [] for file in files]
-    neighbours = [[layout.numbers[at] for at in others] for others in around]
+    around = [flight.neighbours[place[file]] if file in place else [] for file in files]
+    neighbours = [[flight.numbers[at] for at in others] for others in around]
     warnings = write_review(run.artifacts, options.input.name, model, tiles, neighbours)
 
     summary = {"format": schema.FORMAT, "points": points, "time/total_s": seconds, "points_per_s": points / seconds}
@@ -91,7 +91,7 @@ def _names(work: Work) -> dict[int, str]:
     return known | {code: " or ".join(names) for code, names in written.items()}
 
 
-def _tile(file: File, base: Path, names: dict[int, str], work: Work, layout: Layout, at: int | None) -> Tile:
+def _tile(file: File, base: Path, names: dict[int, str], work: Work, flight: Flight, at: int | None) -> Tile:
     status = "failed" if file.failure else "left alone" if file.protected else "reused" if file.reused else "classified"
     name = str(file.source).removeprefix(str(base)).lstrip("/\\").replace("\\", "/")
     if not (file.scan and file.written) or at is None:
@@ -107,7 +107,7 @@ def _tile(file: File, base: Path, names: dict[int, str], work: Work, layout: Lay
         noise=sum(file.written.counts.get(code, 0) for code in NOISE if names.get(code) == "noise"),
         grid=file.written.grid,
         places=file.places,
-        survey=int(layout.surveys[at]),
+        survey=int(flight.surveys[at]),
         box=file.scan.box,
         frame=file.scan.frame,
         crs=file.scan.crs,

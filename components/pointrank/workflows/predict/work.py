@@ -108,7 +108,7 @@ class Survey(NamedTuple):
     bounds: np.ndarray
 
 
-class Job(NamedTuple):
+class PredictionJob(NamedTuple):
     """What is in the buffers at once."""
 
     surveys: list[Survey]

@@ -1,7 +1,7 @@
 """Regions on the device, with the samples that cover them and each point's voxel.
 
 How many voxels and samples there are depends on the points, so the host waits for the device here, a few times for
-millions of points. From a layout to its labels it never does.
+millions of points. From a coverage to its labels it never does.
 """
 
 import math
@@ -27,7 +27,7 @@ OFF_GRID = np.sqrt([2.0, 3.0, 5.0]) % 1
 """Moves the voxels' faces and middles off the round numbers that files store, so that no point ties."""
 
 
-class Group(NamedTuple):
+class SampleGroup(NamedTuple):
     crops: Crops
     weight: Tensor
     """Of the vote on each of the crops' rows."""
@@ -35,7 +35,7 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class Coverage:
     points: PointStore
     voxels: PointStore
     """One point for each voxel. Samples are cropped from these."""
@@ -47,7 +47,7 @@ class Layout:
     """The rows of `points` to label..."""
     voxel: Tensor
     """...and their voxels. Noise has the nearest."""
-    groups: list[Group]
+    groups: list[SampleGroup]
     voted: Tensor
     """The voxels that are in a sample."""
 
@@ -80,13 +80,13 @@ def clouds(store: PointStore, rows: Tensor, frame: PointStore) -> ops.Clouds:
     return ops.Clouds.from_packed(xyz, count_rows(owner, len(middle)).int(), len(rows))
 
 
-def _groups(store: PointStore, crops: Crops, weight: Tensor, sampler: Sampler) -> list[Group]:
+def _groups(store: PointStore, crops: Crops, weight: Tensor, sampler: Sampler) -> list[SampleGroup]:
     sizes = sampler.sizes(store, crops)
     members = batched(sizes.counts, sampler.spec, GROUP_POINTS[store.xyz.device.type])
     samples, rows = [len(run) for run in members], [int(sizes.counts[run].sum()) for run in members]
     pieces = (values.split(rows if name == "rows" else samples) for name, values in crops._asdict().items())
     return [
-        Group(Crops(*piece), own, Sizes._make(values[run] for values in sizes))
+        SampleGroup(Crops(*piece), own, Sizes._make(values[run] for values in sizes))
         for *piece, own, run in zip(*pieces, weight.split(rows), members, strict=True)
     ]
 
