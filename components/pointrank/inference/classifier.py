@@ -1,7 +1,7 @@
 """A trained network with its metadata: what a checkpoint holds, and what predicts."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Self
@@ -117,7 +117,7 @@ class Classifier:
 
     def classify(
         self, regions: Iterable[Region], probabilities: bool = False, height: bool = False
-    ) -> Iterator[Prediction]:
+    ) -> Generator[Prediction]:
         """One for each region, in order. Threads prepare the next regions meanwhile, and small ones share batches."""
         needs_terrain, writes_noise = self.metadata.needs_terrain, self.metadata.noise_code is not None
 

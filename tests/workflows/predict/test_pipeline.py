@@ -86,7 +86,8 @@ def test_a_tile_on_a_large_roof_sees_the_ground_far_beyond_its_margin(predict, t
         write_las(tmp_path / "in" / f"{tile}.las", xyz[column == tile] + UTM, np.ones((column == tile).sum(), int))
     for tile in (0, 2, 3, 4):  # so that they only lend their points
         write_text(tmp_path / "out" / f"{tile}.las", "delivered")
-    predict(tmp_path / "in", tmp_path / "out", codes="{ground: {0: 2, 5: 6}}")
+    classifier(classes=("flat", "low", "high")).save(tmp_path / "model")  # with no ground, heights are the terrain's
+    predict(tmp_path / "in", tmp_path / "out", codes="{flat: {0: 2, 5: 6}}")
     assert set(classes_in(tmp_path / "out" / "1.las")) == {6}
 
 

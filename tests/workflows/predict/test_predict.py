@@ -51,6 +51,16 @@ def test_a_files_colour_reaches_a_model_that_takes_it(predict, tmp_path, capsys)
     assert "a.laz: no normals, which the model was trained with" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("echoes", [1, 2])
+def test_single_returns_count_as_returns_beside_a_tile_with_more(predict, tmp_path, capsys, echoes):
+    classifier(replace(AERIAL, inputs=("returns@1",)), "pointnet").save(tmp_path / "returns")
+    for name, rows, count in ("bare.laz", XYZ[:, 0] < 12, 1), ("wood.laz", XYZ[:, 0] >= 12, echoes):
+        returns = {"return_number": ONES[rows], "number_of_returns": count * ONES[rows]}
+        write_las(tmp_path / "in" / name, XYZ[rows] + UTM, ONES[rows], **returns)
+    predict(tmp_path / "in", tmp_path / "out", checkpoint=tmp_path / "returns", model=None)
+    assert ("no returns" in capsys.readouterr().out) == (echoes == 1)
+
+
 def test_feet_give_the_classes_of_metres(predict, tmp_path):
     las = laspy.read(write_las(tmp_path / "feet.las", (XYZ + UTM) / 0.3048, np.zeros(len(XYZ), int)))
     las.header.add_crs(pyproj.CRS.from_epsg(2222))

@@ -32,7 +32,7 @@ def classify_with_heights(classifier: Classifier, regions: Iterable[Region]) -> 
             waiting.append((wider := region if ground is None else _with_rim(region), region.core))
             yield wider
 
-    with closing(classifier.classify(widened(), height=True)) as predictions:  # type: ignore[type-var]
+    with closing(classifier.classify(widened(), height=True)) as predictions:
         for found in predictions:
             (region, core), height = waiting.popleft(), found.height
             assert height is not None

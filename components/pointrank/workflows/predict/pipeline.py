@@ -103,10 +103,17 @@ class Pipeline:
 
     def classify(self, jobs: Sequence[PredictionJob]) -> Generator[Event]:
         """Ends with one `Written` or `Failure` for each file."""
+        from pointrank.workflows.predict.heights import classify_with_heights
+
         waiting: deque[tuple[_Writing, list[int], Gathered]] = deque()
         regions = self._regions(jobs, waiting)
         jobs_left, collected = len(jobs), None
-        with closing(self.classifier.classify(regions, height=self.work.rules.needs_height)) as predictions:  # type: ignore[type-var]
+        classify = (
+            partial(classify_with_heights, self.classifier)
+            if self.work.rules.needs_height
+            else self.classifier.classify
+        )
+        with closing(classify(regions)) as predictions:
             for prediction in predictions:
                 if collected:
                     collected.result()  # so that regions cannot pile up
