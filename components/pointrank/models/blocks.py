@@ -146,5 +146,5 @@ class Alignment(nn.Module):
         nn.init.zeros_(self.change.bias)
 
     def forward(self, x: Tensor, clouds: Clouds) -> Tensor:
-        change = self.change(self.cloud(self.points.pool(x, clouds), None))
+        change = self.change(self.cloud(self.points.pool(x, clouds), clouds.occupied))
         return change.unflatten(1, (self.side, self.side)) + torch.eye(self.side, device=x.device)

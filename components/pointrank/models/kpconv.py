@@ -8,7 +8,7 @@ from pointrank import ops
 from pointrank.models.blocks import Linear, Norm, recomputed
 from pointrank.models.pyramid import Neighbours, PyramidNetwork, Size
 from pointrank.models.spec import ModelSpec
-from pointrank.ops.norm import affine
+from pointrank.ops.norm import running_affine
 
 SLOPE = 0.1
 KERNEL_RADIUS = 1.5
@@ -45,7 +45,7 @@ class KernelPointConvolution(nn.Module):
     def forward(self, x: Tensor, near: Neighbours, norm: Norm) -> Tensor:
         geometry, mask = (near.index, near.source, near.queries, self.points, near.grid), near.queries.mask
         if not self.training and mask is None:
-            scale, shift = affine(norm, norm.running_mean, norm.running_var)
+            scale, shift = running_affine(norm)
             return ops.kernel_point_conv(x, *geometry, (self.mix.weight * scale[:, None], shift, norm.slope))
         return norm(recomputed(lambda x: self.mix(ops.kernel_point_sum(x, *geometry)), x), mask)
 

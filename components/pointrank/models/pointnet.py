@@ -58,4 +58,5 @@ class PointNet(PackedNetwork):
         if not self.training:
             return logits
         error = matrix @ matrix.mT - torch.eye(matrix.shape[1], device=x.device)
-        return logits, ORTHOGONALITY * torch.linalg.matrix_norm(error).mean()
+        real = clouds.count > 0
+        return logits, ORTHOGONALITY * (torch.linalg.matrix_norm(error) * real).sum() / real.sum().clamp(min=1)

@@ -9,6 +9,7 @@ from pointrank.ops.backend import path_for, use_one_thread, use_path
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.pooling import broadcast, cloud_matmul, cloud_max, cloud_mean, gather, gather_max, interpolate
 from pointrank.ops.search import ball_query, feature_knn, knn, nearest
+from pointrank.ops.statistics import shared_statistics
 from pointrank.ops.subsample import farthest_points, random_subsample, voxel_grid
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "path_for",
     "pospool",
     "random_subsample",
+    "shared_statistics",
     "use_one_thread",
     "use_path",
     "voxel_grid",

@@ -30,7 +30,7 @@ def kernel_point_sum(
     """
     geometry = source.derived(_InUnits(reach)), queries.derived(_InUnits(reach)), points
     sums = _apply(plain.kernel_point_sum, features, len(index) * len(points), index, *geometry)
-    return sums.view(len(index), -1)
+    return sums.view(len(index), len(points) * features.shape[1])
 
 
 def kernel_point_conv(

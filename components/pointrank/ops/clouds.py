@@ -54,10 +54,10 @@ class Clouds:
     def empty(cls, counts: Tensor, width: int, capacity: int | None) -> "Clouds":
         """Clouds whose `xyz` is yet to be filled. `capacity` bounds the sum of `counts`.
 
-        A CPU takes just that sum. Without a capacity any device does, and the host waits for it.
+        A CPU takes just that sum, and at least one row. Without a capacity any device does, and the host waits for it.
         """
         rows = int(counts.sum()) if capacity is None or packs_tight(counts) else min(capacity, len(counts) * width)
-        return cls.from_packed(counts.new_empty(rows, 3, dtype=torch.float32), counts, width)
+        return cls.from_packed(counts.new_empty(max(rows, 1), 3, dtype=torch.float32), counts, width)
 
     @cached_property
     def owner(self) -> Tensor:
@@ -81,6 +81,12 @@ class Clouds:
         """int32 [B, width]: the rows of each cloud, followed by -1."""
         place = torch.arange(self.width, dtype=torch.int32, device=self.xyz.device)
         return (self.start[:, None] + place).where(place < self.count[:, None], -1)
+
+    @cached_property
+    def occupied(self) -> Tensor | None:
+        """bool [B], true for clouds that have points, as the `mask` of a table with a row for each."""
+        occupied = self.count > 0
+        return None if path_for(occupied) == "numba" and occupied.all() else occupied
 
     @property
     def full(self) -> bool:

@@ -50,7 +50,8 @@ def cloud_max(features: Tensor, clouds: Clouds) -> Tensor:
 def cloud_mean(features: Tensor, clouds: Clouds) -> Tensor:
     """[B, C]: each channel's mean over each cloud."""
     sums = features.new_zeros(len(clouds.count) + 1, features.shape[1], dtype=torch.float32)
-    return (sums.index_add(0, clouds.owner + 1, features.float())[1:] / clouds.count[:, None]).to(features.dtype)
+    sums = sums.index_add(0, clouds.owner + 1, features.float())[1:]
+    return (sums / clouds.count[:, None].clamp(min=1)).to(features.dtype)
 
 
 def broadcast(vectors: Tensor, clouds: Clouds) -> Tensor:

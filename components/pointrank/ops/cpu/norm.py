@@ -1,104 +1,125 @@
 """Batch norm with its leaky ReLU: two passes over the rows forward, and two backward."""
 
-import numpy as np
 import torch
 from numba import prange
 from numpy import ndarray as Array
 from torch import Tensor
 
+from pointrank.ops.cpu import simd
 from pointrank.ops.cpu.jit import kernel, serial, share
 from pointrank.ops.cpu.simd import LANES, load, maximum, splat, store, where
-from pointrank.ops.norm import EPSILON, FLAT, MOMENTUM, Statistics
+from pointrank.ops.statistics import (
+    COUNT,
+    INVERSE,
+    MEAN,
+    ORIGIN,
+    SCALE,
+    SHARE,
+    SHIFT,
+    SQUARES,
+    TOTAL,
+    Statistics,
+    settle_in,
+)
 
 PARTS = 32
 """The most parts that a sum is cut into. It is fixed, so that results do not depend on the thread count."""
 BLOCK = 32
 """Rows that are worked through one vector of channels at a time."""
-MEAN, INVERSE, SCALE, SHIFT, SHARE = range(5)
-"""The rows of the table that the forward pass leaves for the backward pass. SHARE is a row's in the mean."""
+
+_settle = serial(settle_in(simd))
 
 
-def forward(x: Tensor, mask: None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
-    """The output, and the table for `backward`."""
+def measure(x: Tensor, mask: None) -> Tensor:
+    _measure(x, _new_partials(x), sums := torch.empty(4, x.shape[1]))
+    return sums
+
+
+def apply(x: Tensor, mask: None, sums: Tensor | None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
     y, table = torch.empty_like(x), torch.empty(5, x.shape[1])
     tensors = norm.weight, norm.bias, norm.running_mean, norm.running_var
-    _forward(x, *tensors, norm.training, float(slope), MOMENTUM, EPSILON, FLAT, _new_sums(x), table, y)
+    _apply(x, torch.zeros(4, x.shape[1]) if sums is None else sums, *tensors, sums is not None, slope, table, y)
     return y, table
 
 
-def backward(x: Tensor, mask: None, table: Tensor, gradient: Tensor, slope: float) -> tuple[Tensor, Tensor, Tensor]:
-    """The gradients of `x`, the weight and the bias."""
-    to_x, totals = torch.empty_like(x), torch.empty(2, x.shape[1])
-    _backward(x, table, gradient, float(slope), _new_sums(x), totals, to_x)
-    return to_x, totals[1], totals[0]
+def measure_backward(x: Tensor, mask: None, table: Tensor, gradient: Tensor, slope: float) -> Tensor:
+    _measure_backward(x, table, gradient, slope, _new_partials(x), totals := torch.empty(2, x.shape[1]))
+    return totals
 
 
-def _new_sums(x: Tensor) -> Tensor:
+def apply_backward(x: Tensor, mask: None, table: Tensor, gradient: Tensor, slope: float, totals: Tensor) -> Tensor:
+    _apply_backward(x, table, gradient, slope, totals, to_x := torch.empty_like(x))
+    return to_x
+
+
+def _new_partials(x: Tensor) -> Tensor:
     """Two rows for each part, in whole vectors, so that no two threads write to one cache line."""
     return torch.zeros(2 * min(PARTS, len(x) // BLOCK + 1), -(-x.shape[1] // LANES) * LANES)
 
 
 @serial
-def _total(sums: Array, channel: int) -> tuple[float, float]:
-    first = second = 0.0
-    for row in range(0, len(sums), 2):
-        first, second = first + sums[row, channel], second + sums[row + 1, channel]
-    return first, second
+def _total(partials: Array, line: int, column: int) -> simd.VectorType:
+    total = splat(0.0)
+    for row in range(line, len(partials), 2):
+        total = total + load(partials, row, column)
+    return total
 
 
 @kernel
-def _forward(
-    x: Array,
-    weight: Array,
-    bias: Array,
-    running_mean: Array,
-    running_var: Array,
-    measure: bool,
-    slope: float,
-    momentum: float,
-    epsilon: float,
-    flat: float,
-    sums: Array,
-    table: Array,
-    y: Array,
-) -> None:
-    rows, channels, parts = len(x), x.shape[1], len(sums) // 2
-    for part in prange(parts if measure else 0):  # sums that stay zero make every channel flat
-        first, last = share(part, parts, rows)
+def _measure(x: Array, partials: Array, sums: Array) -> None:
+    channels, parts = x.shape[1], len(partials) // 2
+    for part in prange(parts):
+        first, last = share(part, parts, len(x))
         for block in range(first, last, BLOCK):
             for column in range(0, channels, LANES):
-                total, squares = splat(0.0), splat(0.0)
-                origin = load(x, 0, column)  # sums about a typical value keep the variance exact
+                origin, total, squares = load(x, 0, column), splat(0.0), splat(0.0)
                 for row in range(block, min(block + BLOCK, last)):
                     value = load(x, row, column) - origin
                     total, squares = total + value, squares + value * value
-                store(sums, 2 * part, column, load(sums, 2 * part, column) + total)
-                store(sums, 2 * part + 1, column, load(sums, 2 * part + 1, column) + squares)
-    for channel in range(channels):
-        moment, square = _total(sums, channel)
-        mean, variance = x[0, channel] + moment / rows, square / rows - (moment / rows) ** 2
-        if variance <= flat:
-            mean, variance, table[SHARE, channel] = running_mean[channel], running_var[channel], 0
-        else:
-            table[SHARE, channel] = 1 / rows
-            running_mean[channel] += momentum * (mean - running_mean[channel])
-            running_var[channel] += momentum * (variance * rows / (rows - 1) - running_var[channel])
-        table[MEAN, channel], table[INVERSE, channel] = mean, 1 / np.sqrt(variance + epsilon)
-        table[SCALE, channel], table[SHIFT, channel] = weight[channel] * table[INVERSE, channel], bias[channel]
-    for part in prange(parts):
-        first, last = share(part, parts, rows)
-        for row in range(first, last):
-            for column in range(0, channels, LANES):
-                centred = load(x, row, column) - load(table, MEAN, column)
-                value = centred * load(table, SCALE, column) + load(table, SHIFT, column)
-                store(y, row, column, maximum(value * slope, value))
+                store(partials, 2 * part, column, load(partials, 2 * part, column) + total)
+                store(partials, 2 * part + 1, column, load(partials, 2 * part + 1, column) + squares)
+    for column in range(0, channels, LANES):
+        store(sums, COUNT, column, len(x))
+        store(sums, ORIGIN, column, load(x, 0, column))
+        store(sums, TOTAL, column, _total(partials, 0, column))
+        store(sums, SQUARES, column, _total(partials, 1, column))
 
 
 @kernel
-def _backward(x: Array, table: Array, gradient: Array, slope: float, sums: Array, totals: Array, to_x: Array) -> None:
-    rows, channels, parts = len(x), x.shape[1], len(sums) // 2
+def _apply(
+    x: Array, sums: Array, weight: Array, bias: Array, running_mean: Array, running_var: Array, training: bool,
+    slope: float, table: Array, y: Array,
+) -> None:  # fmt: skip
+    channels, means, variances = x.shape[1], running_mean.reshape(1, -1), running_var.reshape(1, -1)
+    for column in range(0, channels, LANES):
+        mean, inverse, row_share, next_mean, next_variance = _settle(
+            load(sums, COUNT, column),
+            load(sums, ORIGIN, column),
+            load(sums, TOTAL, column),
+            load(sums, SQUARES, column),
+            load(means, 0, column),
+            load(variances, 0, column),
+        )
+        if training:
+            store(means, 0, column, next_mean)
+            store(variances, 0, column, next_variance)
+        store(table, MEAN, column, mean)
+        store(table, INVERSE, column, inverse)
+        store(table, SCALE, column, load(weight.reshape(1, -1), 0, column) * inverse)
+        store(table, SHIFT, column, load(bias.reshape(1, -1), 0, column))
+        store(table, SHARE, column, row_share)
+    for row in prange(len(x)):
+        for column in range(0, channels, LANES):
+            centred = load(x, row, column) - load(table, MEAN, column)
+            value = centred * load(table, SCALE, column) + load(table, SHIFT, column)
+            store(y, row, column, maximum(value * slope, value))
+
+
+@kernel
+def _measure_backward(x: Array, table: Array, gradient: Array, slope: float, partials: Array, totals: Array) -> None:
+    channels, parts = x.shape[1], len(partials) // 2
     for part in prange(parts):
-        first, last = share(part, parts, rows)
+        first, last = share(part, parts, len(x))
         for block in range(first, last, BLOCK):
             for column in range(0, channels, LANES):
                 mean, scale, shift = load(table, MEAN, column), load(table, SCALE, column), load(table, SHIFT, column)
@@ -107,19 +128,21 @@ def _backward(x: Array, table: Array, gradient: Array, slope: float, sums: Array
                     centred, passed = load(x, row, column) - mean, load(gradient, row, column)
                     passed = where(centred * scale + shift > 0, passed, passed * slope)
                     total, weighted = total + passed, weighted + passed * centred
-                store(sums, 2 * part, column, load(sums, 2 * part, column) + total)
-                store(sums, 2 * part + 1, column, load(sums, 2 * part + 1, column) + weighted)
-    for channel in range(channels):
-        to_bias, to_scale = _total(sums, channel)
-        totals[0, channel], totals[1, channel] = to_bias, to_scale * table[INVERSE, channel]
-    for part in prange(parts):
-        first, last = share(part, parts, rows)
-        for block in range(first, last, BLOCK):
-            for column in range(0, channels, LANES):
-                mean, scale, shift = load(table, MEAN, column), load(table, SCALE, column), load(table, SHIFT, column)
-                level = load(totals, 0, column) * load(table, SHARE, column)
-                tilt = load(totals, 1, column) * load(table, INVERSE, column) * load(table, SHARE, column)
-                for row in range(block, min(block + BLOCK, last)):
-                    centred, passed = load(x, row, column) - mean, load(gradient, row, column)
-                    passed = where(centred * scale + shift > 0, passed, passed * slope)
-                    store(to_x, row, column, (passed - level - centred * tilt) * scale)
+                store(partials, 2 * part, column, load(partials, 2 * part, column) + total)
+                store(partials, 2 * part + 1, column, load(partials, 2 * part + 1, column) + weighted)
+    for column in range(0, channels, LANES):
+        store(totals, 0, column, _total(partials, 0, column))
+        store(totals, 1, column, _total(partials, 1, column) * load(table, INVERSE, column))
+
+
+@kernel
+def _apply_backward(x: Array, table: Array, gradient: Array, slope: float, totals: Array, to_x: Array) -> None:
+    for block in prange(-(-len(x) // BLOCK)):
+        for column in range(0, x.shape[1], LANES):
+            mean, scale, shift = load(table, MEAN, column), load(table, SCALE, column), load(table, SHIFT, column)
+            level = load(totals, 0, column) * load(table, SHARE, column)
+            tilt = load(totals, 1, column) * load(table, INVERSE, column) * load(table, SHARE, column)
+            for row in range(block * BLOCK, min((block + 1) * BLOCK, len(x))):
+                centred, passed = load(x, row, column) - mean, load(gradient, row, column)
+                passed = where(centred * scale + shift > 0, passed, passed * slope)
+                store(to_x, row, column, (passed - level - centred * tilt) * scale)

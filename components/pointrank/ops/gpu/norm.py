@@ -10,60 +10,66 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from pointrank.ops import norm as constants
+from pointrank.ops import statistics
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import alignment
-from pointrank.ops.norm import Statistics
+from pointrank.ops.statistics import Statistics
 
-MOMENTUM, EPSILON, FLAT = map(tl.constexpr, (constants.MOMENTUM, constants.EPSILON, constants.FLAT))
 TILE = 2048
 """The values that a program holds at once."""
 LOOPING = 2048
 """The most programs that loop over a table: enough to fill a large GPU, and few for what each does once."""
+COUNT, ORIGIN, TOTAL, SQUARES = map(tl.constexpr, range(4))
 MEAN, INVERSE, SCALE, SHIFT, SHARE = map(tl.constexpr, range(5))
-"""The rows of the table that the forward pass leaves for the backward pass. SHARE is a row's in the mean."""
 
 kernel = triton.jit(do_not_specialize=["rows", "channels"])
+settle = triton.jit(statistics.settle_in(tl, tl.constexpr))
 
 
-def forward(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
-    """The output, and the table for `backward`."""
-    y, table, sums = torch.empty_like(x), x.new_empty(5, x.shape[1], dtype=torch.float32), None
-    if norm.training:
-        _over_rows(_measure, x, mask, sums := table.new_zeros(3, x.shape[1]), least=4)
-    _over_rows(_apply, x, mask, sums, *_tensors(norm), table, y, float(slope), least=1)
+def measure(x: Tensor, mask: Tensor | None) -> Tensor:
+    _over_rows(_measure, x, mask, sums := x.new_zeros(4, x.shape[1], dtype=torch.float32), least=4)
+    return sums
+
+
+def apply(x: Tensor, mask: Tensor | None, sums: Tensor | None, norm: Statistics, slope: float) -> tuple[Tensor, Tensor]:
+    y, table = torch.empty_like(x), x.new_empty(5, x.shape[1], dtype=torch.float32)
+    _over_rows(_apply, x, mask, sums, *_tensors(norm), table, y, slope, least=1)
     return y, table
 
 
-def backward(
-    x: Tensor, mask: Tensor | None, table: Tensor, gradient: Tensor, slope: float
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The gradients of `x`, the weight and the bias."""
-    to_x, sums = torch.empty_like(x), table.new_zeros(2, x.shape[1])
-    _over_rows(_measure_backward, x, mask, table, gradient, float(slope), sums, least=4)
-    _over_rows(_apply_backward, x, mask, table, gradient, float(slope), sums, to_x)
-    return to_x, sums[1], sums[0]
+def measure_backward(x: Tensor, mask: Tensor | None, table: Tensor, gradient: Tensor, slope: float) -> Tensor:
+    _over_rows(_measure_backward, x, mask, table, gradient, slope, totals := table.new_zeros(2, x.shape[1]), least=4)
+    return totals
 
 
-class ScaleAndShift(torch.autograd.Function):
-    """From a batch's mean and variance [C] and its count of rows, in one kernel each way."""
+def apply_backward(
+    x: Tensor, mask: Tensor | None, table: Tensor, gradient: Tensor, slope: float, totals: Tensor
+) -> Tensor:
+    _over_rows(_apply_backward, x, mask, table, gradient, slope, totals, to_x := torch.empty_like(x))
+    return to_x
+
+
+def scale_and_shift(sums: Tensor, norm: Statistics) -> tuple[Tensor, Tensor]:
+    return _ScaleAndShift.apply(sums, norm.weight, norm.bias, norm)
+
+
+class _ScaleAndShift(torch.autograd.Function):
+    """One kernel each way. The sums are about the mean."""
 
     @staticmethod
-    def forward(
-        ctx: Any, mean: Tensor, variance: Tensor, _weight: Tensor, _bias: Tensor, count: Tensor, norm: Statistics
-    ) -> Any:
-        table, (scale, shift) = mean.new_empty(5, len(mean)), (torch.empty_like(norm.weight) for _ in range(2))
-        moments = mean.contiguous(), variance.contiguous(), count
-        launch(_fold, (triton.cdiv(len(mean), 128),), table, len(mean), *moments, *_tensors(norm), scale, shift)
+    def forward(ctx: Any, sums: Tensor, _weight: Tensor, _bias: Tensor, norm: Statistics) -> Any:
+        channels = sums.shape[1]
+        table, (scale, shift) = sums.new_empty(5, channels), (torch.empty_like(norm.weight) for _ in range(2))
+        launch(_fold, (triton.cdiv(channels, 128),), table, channels, sums, *_tensors(norm), scale, shift)
         ctx.save_for_backward(table)
         return scale, shift
 
     @staticmethod
     def backward(ctx: Any, to_scale: Tensor, to_shift: Tensor) -> tuple[Tensor | None, ...]:
         (table,), channels = ctx.saved_tensors, len(to_scale)
-        results, grid = table.new_empty(3, channels), (triton.cdiv(channels, 128),)
+        results, grid = table.new_empty(5, channels), (triton.cdiv(channels, 128),)
         launch(_fold_backward, grid, table, channels, to_scale.contiguous(), to_shift.contiguous(), results)
-        return *results, to_shift, None, None
+        return results[:4], results[4], to_shift, None
 
 
 def _tensors(norm: Statistics) -> tuple[Tensor, ...]:
@@ -106,42 +112,49 @@ def _add_sum(sums, line, column, channels, values):
 
 
 @triton.jit
-def _settle(mean, variance, count, weight, bias, running_mean, running_var, table, column, channels, writes):
+def _settle(sums, weight, bias, running_mean, running_var, table, column, channels, writes):
     """The mean, scale and shift to normalise with. The program that `writes` keeps the statistics and the table.
 
     The others may read a running statistic as it changes, but use it only where it does not.
     """
-    measured = ~((variance <= FLAT) | (count < 2))  # a NaN must come through
+    count = tl.zeros(column.shape, tl.float32)
+    origin, total, squares = count, count, count
+    if sums is not None:
+        count, origin = _line(sums, COUNT, column, channels), _line(sums, ORIGIN, column, channels)
+        total, squares = _line(sums, TOTAL, column, channels), _line(sums, SQUARES, column, channels)
     old_mean, old_variance = _line(running_mean, 0, column, channels), _line(running_var, 0, column, channels)
-    mean = tl.where(measured, mean, old_mean)
-    inverse = 1 / tl.sqrt(tl.where(measured, variance, old_variance) + EPSILON)
+    mean, inverse, share, next_mean, next_variance = settle(count, origin, total, squares, old_mean, old_variance)
     scale, shift = _line(weight, 0, column, channels) * inverse, _line(bias, 0, column, channels)
     if writes:
         tl.debug_barrier()  # threads that hold the same column have all read it
-        inside, unbiased = column < channels, variance * count / tl.maximum(count - 1, 1.0)
-        tl.store(running_mean + column, old_mean + MOMENTUM * (mean - old_mean), inside & measured)
-        tl.store(running_var + column, old_variance + MOMENTUM * (unbiased - old_variance), inside & measured)
+        inside = column < channels
+        tl.store(running_mean + column, next_mean, inside & (share > 0))
+        tl.store(running_var + column, next_variance, inside & (share > 0))
         tl.store(table + MEAN * channels + column, mean, inside)
         tl.store(table + INVERSE * channels + column, inverse, inside)
         tl.store(table + SCALE * channels + column, scale, inside)
         tl.store(table + SHIFT * channels + column, shift, inside)
-        tl.store(table + SHARE * channels + column, tl.where(measured, 1 / tl.maximum(count, 1.0), 0.0), inside)
+        tl.store(table + SHARE * channels + column, share, inside)
     return mean, scale, shift
 
 
 @kernel
 def _measure(x, rows, channels, mask, sums, ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr):
     column, channels = _columns(channels, COLUMNS, ALIGN)
-    origin = _line(x, 0, column, channels)  # sums about a typical value keep the variance exact
+    origin = _line(x, 0, column, channels)
+    if mask is not None:
+        origin = tl.where(tl.load(mask) != 0, origin, 0.0)
+    if tl.program_id(0) == 0:
+        tl.store(sums + ORIGIN * channels + column, origin, column < channels)
     count = tl.zeros((ROWS, COLUMNS), tl.float32)
     total, squares = tl.zeros((ROWS, COLUMNS), tl.float32), tl.zeros((ROWS, COLUMNS), tl.float32)
     for block in range(tl.program_id(0), tl.cdiv(rows, ROWS), tl.num_programs(0)):
         offsets, _, real = _locate(mask, block, rows, column, channels, ROWS)
         value = tl.where(real, tl.load(x + offsets, real, other=0.0).to(tl.float32) - origin, 0.0)
         count, total, squares = count + real.to(tl.float32), total + value, squares + value * value
-    _add_sum(sums, 0, column, channels, count)
-    _add_sum(sums, 1, column, channels, total)
-    _add_sum(sums, 2, column, channels, squares)
+    _add_sum(sums, COUNT, column, channels, count)
+    _add_sum(sums, TOTAL, column, channels, total)
+    _add_sum(sums, SQUARES, column, channels, squares)
 
 
 @kernel
@@ -150,17 +163,8 @@ def _apply(
     ROWS: tl.constexpr, COLUMNS: tl.constexpr, ALIGN: tl.constexpr,
 ):  # fmt: skip
     column, channels = _columns(channels, COLUMNS, ALIGN)
-    count = tl.zeros((1, COLUMNS), tl.float32)
-    mean, variance = count, count
-    if sums is not None:
-        count = tl.maximum(_line(sums, 0, column, channels), 1.0)
-        moment = _line(sums, 1, column, channels) / count
-        mean, variance = (
-            _line(x, 0, column, channels) + moment,
-            _line(sums, 2, column, channels) / count - moment * moment,
-        )
     mean, scale, shift = _settle(
-        mean, variance, count, weight, bias, running_mean, running_var, table, column, channels, tl.program_id(0) == 0
+        sums, weight, bias, running_mean, running_var, table, column, channels, tl.program_id(0) == 0
     )
     for block in range(tl.program_id(0), tl.cdiv(rows, ROWS), tl.num_programs(0)):
         offsets, inside, real = _locate(mask, block, rows, column, channels, ROWS)
@@ -215,24 +219,23 @@ def _apply_backward(
 
 
 @triton.jit(do_not_specialize=["channels"])
-def _fold(table, channels, means, variances, count, weight, bias, running_mean, running_var, scales, shifts):
+def _fold(table, channels, sums, weight, bias, running_mean, running_var, scales, shifts):
     column = tl.program_id(0) * 128 + tl.arange(0, 128)
-    count = tl.load(count) + tl.zeros((128,), tl.float32)
-    mean, variance = _line(means, 0, column, channels), _line(variances, 0, column, channels)
-    mean, scale, shift = _settle(
-        mean, variance, count, weight, bias, running_mean, running_var, table, column, channels, channels > 0
-    )
+    mean, scale, shift = _settle(sums, weight, bias, running_mean, running_var, table, column, channels, channels > 0)
     tl.store(scales + column, scale, column < channels)
     tl.store(shifts + column, shift - mean * scale, column < channels)
 
 
 @triton.jit(do_not_specialize=["channels"])
 def _fold_backward(table, channels, to_scales, to_shifts, results):
-    """The gradients of the mean, the variance and the weight."""
+    """The gradients of the four sums and of the weight."""
     column = tl.program_id(0) * 128 + tl.arange(0, 128)
     to_shift, inverse = _line(to_shifts, 0, column, channels), _line(table, INVERSE, column, channels)
     to_weight = (_line(to_scales, 0, column, channels) - to_shift * _line(table, MEAN, column, channels)) * inverse
-    scale = tl.where(_line(table, SHARE, column, channels) > 0, _line(table, SCALE, column, channels), 0.0)
-    tl.store(results + column, -to_shift * scale, column < channels)
-    tl.store(results + channels + column, -0.5 * to_weight * scale * inverse, column < channels)
-    tl.store(results + 2 * channels + column, to_weight, column < channels)
+    share, inside = _line(table, SHARE, column, channels), column < channels
+    scale = tl.where(share > 0, _line(table, SCALE, column, channels), 0.0)
+    tl.store(results + COUNT * channels + column, 0.0, inside)
+    tl.store(results + ORIGIN * channels + column, -to_shift * scale, inside)
+    tl.store(results + TOTAL * channels + column, -to_shift * scale * share, inside)
+    tl.store(results + SQUARES * channels + column, -0.5 * to_weight * scale * inverse * share, inside)
+    tl.store(results + 4 * channels + column, to_weight, inside)
