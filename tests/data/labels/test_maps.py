@@ -40,7 +40,12 @@ def test_usgs(tmp_path):
 def test_lidar_hd(tmp_path):
     found = classes_of(tmp_path, "lidarhd", 6)
     assert (found["permanent structure"], found["low vegetation"], found["high vegetation"]) == ([64], [3], [5])
-    assert (found["other"], found[None]) == ([1, 12, 20, 21, 67], [0, 66])
+    assert (found["other"], found[None]) == ([1, 12, 20, 21], [0, 66])
+    assert found["miscellaneous building"] == [67]
+
+
+def test_usgs_leaves_out_the_code_that_is_ground_in_some_deliveries_and_rails_in_others():
+    assert parse_labels("usgs", "").table(["ground", "other"])[[2, 10, 13]].tolist() == [0, -1, 1]
 
 
 def test_a_class_may_take_every_other_code(tmp_path):

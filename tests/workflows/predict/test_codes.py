@@ -30,6 +30,7 @@ def rules_for(**options):
         ("{vegetation: {0: 3, 2: 5}}", [2, 6, 3, 3, 5]),
         ("{low_vegetation: 3, medium vegetation: 4}", [2, 6, 3, 4, 5]),
         ("lidarhd", [2, 6, 3, 4, 5]),
+        ("usgs", [2, 1, 1, 1, 1]),
         ("dales", [1, 8, 2, 2, 2]),
     ],
 )
@@ -65,6 +66,7 @@ def test_what_is_below_the_confidence_is_unclassified_and_noise_that_was_found_i
         LEAVE,
     ]
     assert rules_for(min_confidence=0.8, codes="dales").codes(classes, confidence, None).tolist() == [0, 0, 8, 7]
+    assert rules_for(min_confidence=0.8, codes="usgs").codes(classes, confidence, None).tolist() == [1, 1, 1, 7]
 
 
 def test_approved_ground_is_neither_lost_nor_added_to(predict, tmp_path):

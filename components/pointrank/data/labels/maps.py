@@ -104,13 +104,15 @@ def _las(codes: dict[str, tuple[int, ...]], ignored: tuple[int, ...] = (), noise
 
 _LIDAR_HD = {"low vegetation": (3,), "medium vegetation": (4,), "high vegetation": (5,), "building": (6,)}
 _WATER_AND_BRIDGES = {"water": (9,), "bridge deck": (17,)}
+_IGN_OWN = {"permanent structure": (64,), "miscellaneous building": (67,)}
 _MAPS = {
     "asprs": _las({"building": (6,), "vegetation": (5, 4, 3)}),
     "asprs-other": _las({"building": (6,), "vegetation": (5, 4, 3), "other": (1,)}),
-    # 20 is ground beside a breakline. 21 is snow, and 22 is left out for the time at which it was flown.
-    "usgs": _las({"ground": (2, 8, 11, 20), **_WATER_AND_BRIDGES, "other": (1,)}, ignored=(21, 22)),
+    # 20 is ground beside a breakline. So is 10 in older deliveries, but LAS has it for rails.
+    # 21 is snow, and 22 is left out for the time at which it was flown.
+    "usgs": _las({"ground": (2, 8, 11, 20), **_WATER_AND_BRIDGES, "other": (1,)}, ignored=(10, 21, 22)),
     # 65 is artefacts, and 66 is points that were never measured.
-    "lidarhd": _las(_LIDAR_HD | _WATER_AND_BRIDGES | {"permanent structure": (64,), "other": (1,)}, (66,), (65,)),
+    "lidarhd": _las(_LIDAR_HD | _WATER_AND_BRIDGES | _IGN_OWN | {"other": (1,)}, (66,), (65,)),
     "dales": _three([1], [8], [2]),
     "dales-own": numbered("ground, vegetation, car, truck, power line, fence, pole, building", 1),
     "sum": _three([1], [3], [2]),

@@ -32,6 +32,8 @@ def coding(options: PredictOptions, metadata: Metadata) -> Coding:
     levels = own | _parse(options.codes, metadata)
     named = {label: code for name in levels for label, code in _named(name, levels[name]).items()}
     taken = {code for name, code in named.items() if not re.search("noise|other|unclassified", name_key(name))}
+    if list(named.values()).count(UNCLASSIFIED) > 1:  # it is then the code for everything else
+        taken.discard(UNCLASSIFIED)
     unclassified = next(code for code in (UNCLASSIFIED, *range(len(taken) + 1)) if code not in taken)
     marks = metadata.sample.scene == "aerial" and "none" not in options.keep
     noise = unclassified if LOW_NOISE in taken else LOW_NOISE
@@ -97,11 +99,21 @@ def _parse(given: Any, metadata: Metadata) -> dict[str, Levels]:
 
 
 def _of_label_map(name: str, metadata: Metadata) -> dict[str, Any]:
-    """The map's code for each class that it shares with the model, or its three for vegetation."""
+    """The map's code for each class that it shares with the model, or its three for vegetation.
+
+    The other classes get its code for everything else, if it has one.
+    """
     label_map = BUILT_IN[choose(name, BUILT_IN, f"--codes takes each class's code, {EXAMPLE}. It has no label map")]
     codes = {name_key(name): codes[0] for name, codes in label_map.codes.items()}
     wanted = [name_key(f"{word} {own}") for own in metadata.classes for word in ("", *LEVELS)]
-    return {key: codes[key] for key in wanted if key in codes}
+    found = {key: codes[key] for key in wanted if key in codes}
+    kinds = set(map(_without_level, codes))
+    rest = [own for own in metadata.classes if _without_level(name_key(own)) not in kinds]
+    return found | (dict.fromkeys(rest, codes[label_map.rest]) if label_map.rest else {})
+
+
+def _without_level(key: str) -> str:
+    return re.sub(f"^({'|'.join(LEVELS)}) ", "", key)
 
 
 def _levels(name: str, value: Any) -> Levels:
