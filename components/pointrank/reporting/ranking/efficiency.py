@@ -133,11 +133,12 @@ def _name_points(figure: Figure, axes: Axes, points: dict[str, tuple[float, floa
 
 
 def _trace(run: RunRecord) -> pd.DataFrame:
+    """Of the first worker, where there are several."""
+    shown, text = ["time_s", "memory_pct"], io.BytesIO(run.artifact("resources.csv") or b"")
     try:
-        return pd.read_csv(
-            io.BytesIO(run.artifact("resources.csv") or b""), usecols=["time_s", "memory_pct"], dtype=float
-        )
-    except ValueError:  # a missing or damaged trace costs only its line
+        frame = pd.read_csv(text, usecols=lambda name: name in (*shown, "worker"), dtype=float)
+        return (frame[frame["worker"] == 0].reset_index() if "worker" in frame else frame)[shown]
+    except (ValueError, KeyError):  # a missing or damaged trace costs only its line
         return pd.DataFrame()
 
 
