@@ -11,8 +11,6 @@ from pointrank.data.io.units import Frame, to_degrees
 from pointrank.reporting.review.grid import totals
 from pointrank.reporting.review.tiles import Cells, Model, Tile
 
-SQUARES_PER_CELL = 4
-"""Along a side, where the grid is that fine. Errors lie along edges, so small squares hold more of them."""
 LISTED_SHARE, FIRST_SHARE = 0.15, 0.1
 """Of the points."""
 
@@ -31,17 +29,22 @@ class Areas(NamedTuple):
     kind: np.ndarray
     """The class whose points have the most doubt."""
 
+    def first(self, points: float) -> int:
+        """How many of them hold a tenth of so many points."""
+        return min(int(self.points.cumsum().searchsorted(FIRST_SHARE * points)) + 1, len(self.points))
 
-def worst_areas(tiles: Sequence[Tile], cells: Cells, model: Model) -> Areas:
-    side = max(model.cell / SQUARES_PER_CELL, cells.side)
+
+def worst_areas(tiles: Sequence[Tile], cells: Cells) -> Areas:
+    """Each is one cell of the grid. Errors lie along edges and near the ground, so small squares hold more of them."""
     survey = np.array([tile.survey for tile in tiles], np.int64)[cells.tile]
-    square = [survey, cells.x // int(side / cells.side), cells.y // int(side / cells.side)]
+    square = [survey, cells.x, cells.y]
     (_, x, y), (points, doubt) = totals(square, [cells.points, cells.doubt])
     few = np.median(points) / 10 if len(points) else 0  # so that a single point does not put its square first
     order = np.argsort(-doubt / (points + few), kind="stable")
     order = order[: points[order].cumsum().searchsorted(LISTED_SHARE * points.sum()) + 1]
     tile, kind = commonest(square, cells.tile, cells.points), commonest(square, cells.kind, cells.doubt)
-    return Areas(side, tile[order], np.column_stack([x, y])[order] * side, points[order], doubt[order], kind[order])
+    lower = np.column_stack([x, y])[order] * cells.side
+    return Areas(cells.side, tile[order], lower, points[order], doubt[order], kind[order])
 
 
 def commonest(keys: Sequence[np.ndarray], values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ def totals(
 
 def choose_side(boxes: np.ndarray, points: np.ndarray, cell: float) -> float:
     """The finest cells for these files' boxes [n, 2, 3] that have enough points, and are not too many."""
-    side, most = cell / 8, max(min(MOST_CELLS, points.sum() / FEWEST_POINTS_PER_CELL), 4 * len(points))
+    side, most = cell / 16, max(min(MOST_CELLS, points.sum() / FEWEST_POINTS_PER_CELL), 4 * len(points))
     while np.minimum(((boxes[:, 1, :2] - boxes[:, 0, :2]) / side + 1).prod(axis=1), points).sum() > most:
         side *= 2
     return side

@@ -13,7 +13,7 @@ import numpy as np
 from pointrank import __version__
 from pointrank.reporting.colours import class_colours
 from pointrank.reporting.review import pictures
-from pointrank.reporting.review.areas import FIRST_SHARE, worst_areas, write_geojson
+from pointrank.reporting.review.areas import worst_areas, write_geojson
 from pointrank.reporting.review.grid import PLACE_REACH, PLACES, Place
 from pointrank.reporting.review.tiles import (
     TELLING_AREA_M2,
@@ -39,7 +39,7 @@ def write_review(
     """Return the lines that the user should hear at once."""
     cells = Cells.of(tiles, len(model.classes))
     figures = Figures(tiles, cells, model)
-    found, areas = flags(figures, neighbours, model), worst_areas(tiles, cells, model)
+    found, areas = flags(figures, neighbours, model), worst_areas(tiles, cells)
     table = rows(tiles, figures, found, model)
     with (folder / "tiles.csv").open("w", encoding="utf-8", errors="replace", newline="") as file:
         lines = [table[0], *(row.values() for row in table)]
@@ -50,7 +50,7 @@ def write_review(
     shares = figures.by_class.sum(axis=0) / max(points, 1)
     telling = model.aerial and area > TELLING_AREA_M2
     overall = list(unlike_training(model, usual_shares(model), points / area, shares)) if telling else []
-    first = areas.points.cumsum().searchsorted(FIRST_SHARE * points) + 1
+    first = areas.first(points)
     colours = [*class_colours(model.classes), NOISE_COLOUR]
     tints = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
     places = _worst_places(tiles, model.cell)
@@ -65,11 +65,7 @@ def write_review(
         flagged=sum(map(bool, found)),
         unwritten=sum(bool(tile.reason) for tile in tiles),
         overall=overall,
-        first={
-            "areas": min(first, len(areas.points)),
-            "side": areas.side,
-            "doubt": areas.doubt[:first].sum() / (doubt or 1),
-        },
+        first={"areas": first, "side": areas.side, "doubt": areas.doubt[:first].sum() / (doubt or 1)},
         legend=[entry for entry in zip((*model.classes, "noise"), colours, shares, strict=True) if entry[2]],
         ramp={"colours": pictures.DOUBT_COLOURS, "highest": pictures.HIGHEST_DOUBT},
         maps=[_overlaid(one, tiles, found, places) for one in drawn],
