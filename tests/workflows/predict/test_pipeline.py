@@ -13,7 +13,7 @@ from pointrank.workflows.predict import buffers, decoding, pipeline, scanning, s
 from pointrank.workflows.predict.workers import WorkerDiedError, Workers
 from tests.data.io.compare import same_las
 from tests.data.samples import write_las, write_text
-from tests.inference.examples import CODES, terraces
+from tests.inference.examples import CODES, classifier, terraces
 from tests.workflows.predict.tiles import RIGHT, ROOF, TILES, UTM, XYZ, classes_in, files_in
 
 SURVEY, SURVEY_LEVEL = terraces(48, 4)
