@@ -80,7 +80,7 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, str]]:
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(100_000, 50, 100)  # importing torch and mlflow makes many objects and no garbage
-    atexit.register(gc.freeze)  # nor need they be searched for it at the end
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
     try:
@@ -94,6 +94,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         advice = " Free some space, then go on with the same command." if error.errno == errno.ENOSPC else ""
         return _fail(f"{error}.{advice}", 1)
     return 0
+
+
+def _skip_last_collection() -> None:
+    """It takes most of a second. But without it, Triton's bindings would list their objects as leaked."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _fail(message: str, code: int) -> int:
