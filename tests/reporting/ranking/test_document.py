@@ -2,7 +2,6 @@ import base64
 import html
 import itertools
 import re
-import shutil
 from dataclasses import replace
 
 import pandas as pd
@@ -24,9 +23,6 @@ HEADERS = {
     "friedman.csv": "benchmark,models,blocks,chi2,f,p,cd\n",
     "fr.csv": "benchmark,fold,accuracy_weight,score,model,value\n",
 }
-CHROMIUM_FLAGS = (
-    "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-)
 
 
 def write_all(folder, runs, left_out=(), **options):
@@ -184,34 +180,27 @@ def test_every_table_compiles(full, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_page_works_in_a_browser(full):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium")
+def test_the_page_works_in_a_browser(full, page):
     expected = pd.read_csv(full / "fr.csv").sort_values("value", ascending=False).groupby("accuracy_weight")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=[f"--{f}" for f in CHROMIUM_FLAGS.split()])
-        page, errors = browser.new_page(offline=True), []
-        page.on("pageerror", errors.append)
-        # As MLflow's viewer shows it: in a frame that may run scripts, and nothing else.
-        page.set_content("<iframe sandbox='allow-scripts' width='390' height='600'></iframe>")
-        page.evaluate(
-            "html => document.querySelector('iframe').srcdoc = html", (full / "report.html").read_text("utf-8")
-        )
-        frame, orders = page.frame_locator("iframe"), set()
-        for w, rows in expected:
-            frame.locator("input[name=accuracy]").fill(str(w))
-            assert frame.locator(".sliders .name").all_text_contents() == rows["model"].tolist()
-            assert frame.locator(".sliders .value").all_text_contents() == [f"{value:.3f}" for value in rows["value"]]
-            orders.add(tuple(rows["model"]))
-            frame.locator("input[name=time]").fill("0.77")
-            frame.get_by_role("button", name=f"w = {w}").click()
-            assert frame.locator(".sliders .value").all_text_contents() == [f"{value:.3f}" for value in rows["value"]]
-        assert len(orders) > 1
-        assert frame.locator("nav a").first.is_visible()
-        assert frame.locator(".table .overflows").count() == 0
-        frame.get_by_role("button", name="Copy LaTeX").first.click()
-        page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
-        page.keyboard.press("Control+V")
-        assert page.locator("textarea").input_value() == (full / "tables/ranking.tex").read_text("utf-8")
-        assert not errors
+    errors = []
+    page.on("pageerror", errors.append)
+    # As MLflow's viewer shows it: in a frame that may run scripts, and nothing else.
+    page.set_content("<iframe sandbox='allow-scripts' width='390' height='600'></iframe>")
+    page.evaluate("html => document.querySelector('iframe').srcdoc = html", (full / "report.html").read_text("utf-8"))
+    frame, orders = page.frame_locator("iframe"), set()
+    for w, rows in expected:
+        frame.locator("input[name=accuracy]").fill(str(w))
+        assert frame.locator(".sliders .name").all_text_contents() == rows["model"].tolist()
+        assert frame.locator(".sliders .value").all_text_contents() == [f"{value:.3f}" for value in rows["value"]]
+        orders.add(tuple(rows["model"]))
+        frame.locator("input[name=time]").fill("0.77")
+        frame.get_by_role("button", name=f"w = {w}").click()
+        assert frame.locator(".sliders .value").all_text_contents() == [f"{value:.3f}" for value in rows["value"]]
+    assert len(orders) > 1
+    assert frame.locator("nav a").first.is_visible()
+    assert frame.locator(".table .overflows").count() == 0
+    frame.get_by_role("button", name="Copy LaTeX").first.click()
+    page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
+    page.keyboard.press("Control+V")
+    assert page.locator("textarea").input_value() == (full / "tables/ranking.tex").read_text("utf-8")
+    assert not errors

@@ -117,3 +117,13 @@ def test_ten_thousand_tiles_make_a_small_page(tmp_path):
     write_review(tmp_path, "survey", MODEL, tiles, [[] for _ in tiles])
     assert (tmp_path / "report.html").stat().st_size < 2 * 2**20
     assert len((tmp_path / "tiles.csv").read_text().splitlines()) == 10_001
+
+
+@pytest.mark.slow
+def test_the_page_fills_a_wide_window_and_fits_a_phone(tmp_path, page):
+    review(tmp_path, [tile(0), tile(1)])
+    page.set_content((tmp_path / "report.html").read_text("utf-8"))
+    for width in (1400, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("main").bounding_box()["width"] > 0.6 * width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

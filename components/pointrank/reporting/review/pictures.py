@@ -85,7 +85,7 @@ def views(place: Place, cell: float, colours: np.ndarray) -> Views:
     width = (2 * PLACE_REACH + 1) * cell
     x, y, z = place.xyz.T.astype(np.float64) * (PLACE_PIXELS / width)
     x, tints = x + PLACE_PIXELS / 2, colours[place.classes.clip(max=len(colours) - 1)]
-    dot, down = int(np.clip(PLACE_PIXELS / math.sqrt(len(x)) + 1, 2, 7)), PLACE_PIXELS / 2 - y
+    dot, down = int(np.clip(1.5 * PLACE_PIXELS / math.sqrt(len(x)) + 1, 2, 7)), PLACE_PIXELS / 2 - y
     low, high = np.quantile(z, (0.01, 0.99))
     shaded = tints * (0.75 + 0.35 * ((z - low) / max(high - low, 1)).clip(0, 1))[:, None]
     by_class = _dots(x, down, z, shaded.clip(0, 254), PLACE_PIXELS, dot)
@@ -93,7 +93,7 @@ def views(place: Place, cell: float, colours: np.ndarray) -> Views:
     strip = np.abs(y) <= max(cell / 2 * PLACE_PIXELS / width, np.abs(y).min())
     bottom, top = np.quantile(z[strip], 0.002) - 8, z[strip].max() + 8
     rows = int(np.clip(top - bottom, PLACE_PIXELS / 4, 1.5 * PLACE_PIXELS))
-    profile = _dots(x[strip], rows - (z[strip] - bottom), -y[strip], tints[strip], rows, 2 + (dot > 4))
+    profile = _dots(x[strip], rows - (z[strip] - bottom), -y[strip], tints[strip], rows, 2 + (dot > 5))
     return Views(by_class, by_doubt, profile, rows * width / PLACE_PIXELS)
 
 
