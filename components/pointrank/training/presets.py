@@ -35,10 +35,15 @@ class TrainingProtocol:
     """The share of the rate at which the `anneal` schedule ends."""
     decay_all: bool = False
     """Whether biases and the scales of norms decay too."""
+    frozen_norms: bool = False
+    """Whether batch norms keep their running statistics, and use them in training too."""
 
     def fine_tuning(self) -> "TrainingProtocol":
-        """Shorter and gentler, for weights that are trained already and a few tiles."""
-        return replace(self, epochs=10, steps=self.steps and self.steps // 2, rate=self.rate / 2)
+        """Shorter and gentler, for weights that are trained already and a few tiles.
+
+        Normalised by the batches of tiles that are mostly one class, a network forgets the others.
+        """
+        return replace(self, epochs=10, steps=self.steps and self.steps // 2, rate=self.rate / 10, frozen_norms=True)
 
 
 @dataclass(frozen=True)
