@@ -40,3 +40,25 @@ def test_features_are_forgotten_sample_by_sample():
     samples = samples_of(SampleSpec("aerial", "radius", 2.0, 8), village(rgb=(1, 1, 1)), [MIDDLE] * 400)
     assert augmented(samples, forget=0.3).recorded["rgb"].float().mean() == pytest.approx(0.7, abs=0.07)
     assert torch.equal(augmented(replace(samples)).xyz, samples.xyz)
+
+
+def test_contrast_stretches_colours_and_noise_keeps_them_in_range():
+    samples = samples_of(SampleSpec("aerial", "radius", 8.0, 64), village(rgb=(1, 1, 1)), [MIDDLE] * 200)
+    rgb = (
+        torch.rand(len(samples.xyz), 3, generator=torch.Generator().manual_seed(0)) * torch.tensor([0.2, 0.2, 0]) + 0.4
+    )
+    samples = replace(samples, attributes={"rgb": rgb})
+    change = augmented(samples, contrast=0.5).attributes["rgb"] - rgb
+    assert change[:, 0].ne(0).float().mean() == pytest.approx(0.5, abs=0.1)
+    assert (change[rgb < 0.45] <= 0).all() and (change[rgb > 0.55] >= 0).all() and not change[:, 2].any()
+    assert (augmented(samples, colour_noise=0.05).attributes["rgb"] - rgb).std() == pytest.approx(0.058, rel=0.05)
+    assert augmented(samples, colour_noise=1).attributes["rgb"].aminmax() == (0, 1)
+
+
+def test_an_elastic_distortion_has_its_deviation_and_moves_neighbours_alike():
+    samples = samples_of(SampleSpec("aerial", "radius", 8.0, 64), village(), [MIDDLE] * 200)
+    moved, beside = (
+        augmented(replace(samples, xyz=xyz), elastic=0.2).xyz - xyz for xyz in (samples.xyz, samples.xyz + 0.01)
+    )
+    assert moved.std() == pytest.approx(0.2, rel=0.1)
+    assert 0 < (moved - beside).std() < 0.01

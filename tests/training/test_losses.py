@@ -31,6 +31,14 @@ def test_the_focal_loss_scales_each_points_cross_entropy():
     torch.testing.assert_close(build_loss("focal", weights, 0)(logits, labels), expected)
 
 
+def test_poly1_adds_a_cubic_term_to_each_class_sigmoid_focal_loss():
+    logits, labels = task(0)
+    truth = functional.one_hot(labels[labels >= 0], 4).bool()
+    q = torch.where(truth, logits[labels >= 0].sigmoid(), 1 - logits[labels >= 0].sigmoid())
+    expected = (-torch.where(truth, 0.25, 0.75) * (1 - q) ** 2 * q.log() + (1 - q) ** 3).mean()
+    torch.testing.assert_close(build_loss("poly1", torch.ones(4), 0)(logits, labels), expected)
+
+
 @pytest.mark.parametrize("name", LOSSES)
 def test_unlabelled_rows_change_nothing(name):
     (logits, labels), loss = task(1), build_loss(name, torch.ones(4), 0.1)

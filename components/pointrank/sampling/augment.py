@@ -7,6 +7,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from pointrank.ops.ragged import reduce_groups
 from pointrank.sampling import surveys
 from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samplers import Sampler
@@ -16,6 +17,8 @@ SPARSEST = 0.2
 """Points per square metre at the low end of the densities that training imitates."""
 FEWEST_POINTS = 16
 STEEPEST = 0.85
+WAVES = (0.75, 3.0) * 4
+"""The usual radians per metre, along each axis, of the waves that make up an elastic distortion."""
 SURVEY_CHANGES = {
     "forest": surveys.grow_forest,
     "photogrammetry": surveys.close_surfaces,
@@ -49,6 +52,12 @@ class Augmentation:
     """The chance that a feature is hidden, so that the model also works on files without it."""
     steep: float = 0.0
     """The chance of a slope of up to 40 degrees."""
+    elastic: float = 0.0
+    """Standard deviation of a smooth displacement of each coordinate."""
+    contrast: float = 0.0
+    """The chance that a sample's colours are stretched some way towards the full range."""
+    colour_noise: float = 0.0
+    """Standard deviation of the noise on each colour, and the largest shift of a whole sample's."""
     # The chances of the changes in `pointrank.sampling.surveys`, which need a terrain.
     roofs: float = 0.0
     forest: float = 0.0
@@ -78,6 +87,10 @@ class Augmentation:
             )
         matrix = self._matrix(count, random)
         xyz, attributes = _transform(samples.xyz, samples.spread(matrix)), dict(samples.attributes)
+        if self.elastic:
+            xyz += self.elastic * _distortion(samples, random)
+        if "rgb" in attributes and (self.contrast or self.colour_noise):
+            attributes["rgb"] = self._colours(samples, random)
         if self.noise:
             level = self.noise * random.uniform(count, 1) ** (2 if self.vary_noise else 0)
             xyz += (noise := random.normal(*xyz.shape).mul_(samples.spread(level)))
@@ -91,6 +104,14 @@ class Augmentation:
         recorded = {name: has & ~random.chance(self.forget, count) for name, has in sorted(samples.recorded.items())}
         return replace(samples, xyz=xyz, attributes=attributes, recorded=recorded)
 
+    def _colours(self, samples: Samples, random: Randomness) -> Tensor:
+        rgb, count = samples.attributes["rgb"], len(samples.counts)
+        low, high = (reduce_groups(rgb, samples.counts, how) for how in ("min", "max"))
+        blend = random.uniform(count, 1) * random.chance(self.contrast, count, 1) * (high > low)
+        full = (rgb - samples.spread(low)) / samples.spread((high - low).clamp(min=1e-6))
+        noise = random.normal(*rgb.shape) + samples.spread(random.uniform(count, 3, low=-1))
+        return (rgb.lerp(full, samples.spread(blend)) + self.colour_noise * noise).clamp(0, 1)
+
     def _matrix(self, count: int, random: Randomness) -> Tensor:
         """[count, 3, 3]: random linear maps, for row vectors."""
         angle = random.uniform(count, high=2 * math.pi * self.rotate)
@@ -101,6 +122,16 @@ class Augmentation:
         cos, sin, zero = angle.cos(), angle.sin(), torch.zeros_like(angle)
         entries = [cos, sin, slope[0], -sin, cos, slope[1], zero, zero, zero + 1]
         return torch.stack(entries, 1).view(count, 3, 3) * scale[:, None]
+
+
+def _distortion(samples: Samples, random: Randomness) -> Tensor:
+    """A sum of random waves, with a deviation of about 1. Shorter ones are lower."""
+    count, moved = len(samples.counts), torch.zeros_like(samples.xyz)
+    for number in WAVES:
+        direction, height = (samples.spread(values) for values in random.normal(2, count, 3))
+        phase = samples.spread(random.uniform(count, 1, high=2 * math.pi))
+        moved += height / number * (number * (samples.xyz * direction).sum(1, keepdim=True) + phase).sin()
+    return moved / math.sqrt(sum(number**-2 for number in WAVES) / 2)
 
 
 def _transform(vectors: Tensor, matrices: Tensor) -> Tensor:

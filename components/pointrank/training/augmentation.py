@@ -13,7 +13,7 @@ from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samples import Samples
 
-DEVIATIONS = ("noise", "tilt")
+DEVIATIONS = ("noise", "tilt", "elastic")
 """The other numbers are shares or chances, and cannot pass 1."""
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from pointrank.batch import UNLABELLED
 from pointrank.factories import call_factory
@@ -41,6 +42,18 @@ class CrossEntropy(nn.Module):
         return loss + lovasz_softmax(log_p.exp(), labels) if self.lovasz else loss
 
 
+class PolyFocal(CrossEntropy):
+    """PointNeXt's Poly-1 focal loss (Leng et al., 2022): a sigmoid for each class, and no smoothing."""
+
+    def forward(self, logits: Tensor, labels: Tensor) -> Tensor:
+        truth = labels[:, None] == torch.arange(logits.shape[1], device=labels.device)
+        labelled = labels != UNLABELLED
+        log_q = functional.logsigmoid(logits.where(truth, -logits).where(labelled[:, None], 0))
+        missed, weights = -log_q.expm1(), self.weights[labels.clamp(min=0)] * labelled
+        terms = missed.square() * (missed - (0.75 - 0.5 * truth) * log_q)
+        return (terms.mean(1) * weights).sum() / weights.sum().clamp(min=1e-12)
+
+
 def lovasz_softmax(probabilities: Tensor, labels: Tensor) -> Tensor:
     """A smooth bound on 1 - IoU (Berman et al., 2018), as a mean over the classes that the batch has.
 
@@ -63,6 +76,7 @@ LOSSES: dict[str, Callable[[Tensor, float], Loss]] = {
     "ce": CrossEntropy,
     "ce+lovasz": partial(CrossEntropy, lovasz=True),
     "focal": partial(CrossEntropy, focus=2),
+    "poly1": PolyFocal,
 }
 
 
