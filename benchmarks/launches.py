@@ -56,8 +56,7 @@ class MetaAutocast(TorchFunctionMode):
 
 def count(name: str) -> Launches:
     spec, padded = synthetic_workload(name, torch.device("cuda"))
-    args = {"capture": True} if name in ("litept", "ptv3") else {}  # the meta device has no counts to wait for
-    trainer, batch = Trainer(build_model(name, spec, args), spec, torch.device("meta")), padded.to("meta").packed()
+    trainer, batch = Trainer(build_model(name, spec), spec, torch.device("meta")), padded.to("meta").packed()
     with (
         mock.patch.object(launch, "traced", list[Any]()) as traced,
         mock.patch.object(runtime, "precision", lambda _: torch.autocast("cpu", torch.bfloat16)),

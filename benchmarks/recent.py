@@ -3,8 +3,8 @@
     python -m benchmarks.recent [MODEL ...] [--size quick] [--clouds B] [--points N] [--repeats K]
 
 Both sides have the same weights, synthetic room blocks, loss and optimiser, and their logits are compared. They take
-turns, and the shortest time counts: with one CPU thread, that thread's own. Memory is the peak of the tensors that the
-first step makes, with the gradients and the optimiser's state.
+turns, and the shortest time counts: with one CPU thread, that thread's own. Memory is the peak of the tensors that a
+step makes, without a CUDA graph. Gradients count, and the weights and the optimiser's state do not.
 """
 
 import argparse
@@ -66,6 +66,7 @@ def shortest_ms(calls: list[Callable[[], object]], repeats: int, device: torch.d
 
 
 def peak_mib(step: Callable[[], object], device: torch.device) -> float:
+    step()
     if device.type == "cuda":
         gc.collect()
         torch.cuda.reset_peak_memory_stats()
@@ -89,12 +90,11 @@ def against_plain(name: str, spec: ModelSpec, batch: PackedBatch, repeats: int) 
     network, device = build_model(name, spec).to(batch.xyz.device), batch.xyz.device
     sides = network, Plain(name, copy.deepcopy(network))
     row: Row = {"model": name, "peer": "plain torch, step", "error": difference(*sides, batch)}
-    steps: list[Callable[[], object]] = []
-    for key, side in zip(("mib", "peer_mib"), sides, strict=True):
-        trainer = Trainer(side, spec, device, steps=MIN_STEPS_TO_CAPTURE)
-        steps.append(partial(trainer.train, batch, 1e-3))
-        row[key] = peak_mib(steps[-1], device)  # of the first step, which is when a graph takes its memory
-    return row | shortest_ms(steps, repeats, device)
+    steps = [partial(Trainer(side, spec, device).train, batch, 1e-3) for side in sides]
+    row["mib"], row["peer_mib"] = (peak_mib(step, device) for step in steps)
+    if device.type == "cuda":
+        steps[0] = partial(Trainer(network, spec, device, steps=MIN_STEPS_TO_CAPTURE).train, batch, 1e-3)
+    return row | shortest_ms([*steps], repeats, device)
 
 
 def against_spconv(spec: ModelSpec, batch: PackedBatch, repeats: int) -> Row:

@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from benchmarks.plain.layers import dense, linear, norm
-from pointrank.models.attention import rotate
 from pointrank.ops.curves import CODE_BITS, hilbert_keys, z_codes
 
 Pairs = list[tuple[Tensor, Tensor]]
@@ -139,15 +138,19 @@ def _block(block: Any, x: Tensor, grid: Grid, patch: int) -> Tensor:
         x = block.first_norm(x)
     if not block.attends:
         return x
-    x = x + dropped(_attend(block.attention, block.attention_norm(x), grid, block.order, patch))
+    x = x + dropped(_attend(block.attention, block.attention_norm(x), grid, block.order, patch, not block.convolves))
     before, widen, _, narrow = block.mlp
     return x + dropped(linear(narrow, functional.gelu(linear(widen, before(x)))))
 
 
-def _attend(layer: Any, x: Tensor, grid: Grid, order: int, patch: int) -> Tensor:
+def _attend(layer: Any, x: Tensor, grid: Grid, order: int, patch: int, rotary: bool) -> Tensor:
     inputs, mixed = linear(layer.inputs, x).unflatten(1, (3, -1, layer.head)), []
-    if layer.rotary:
-        inputs = torch.cat([rotate(inputs[:, :2], grid.sites[:, 1:].float()), inputs[:, 2:]], 1)
+    if rotary:
+        pairs = layer.head // 6
+        angle = grid.sites[:, None, None, 1:, None] * 100 ** (-torch.arange(pairs, device=x.device) / pairs)
+        (u, v), cos, sin = inputs[:, :2].unflatten(3, (3, pairs, 2)).unbind(5), angle.cos(), angle.sin()
+        turned = torch.stack([u * cos - v * sin, v * cos + u * sin], 5).flatten(3)
+        inputs = torch.cat([turned.to(inputs.dtype), inputs[:, 2:]], 1)
     tables, places = grid.patches(order, patch)
     for rows in tables:
         query, key, value = inputs.index_select(0, rows.flatten()).unflatten(0, rows.shape).permute(2, 0, 3, 1, 4)

@@ -56,6 +56,8 @@ class PackedBatch:
     """int64 [B]: a shape's category; 0 in scenes."""
     width: int
     """A bound on `counts` that is known without reading them."""
+    grids: tuple[int, ...] = ()
+    """In a CUDA graph, bounds on the occupied voxels of each of the network's grids."""
 
     @property
     def tensors(self) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
@@ -65,7 +67,7 @@ class PackedBatch:
         xyz, features, counts, labels, category = (
             tensor.to(device, non_blocking=tensor.is_cpu, copy=copy) for tensor in self.tensors
         )
-        return PackedBatch(xyz, features, counts, labels, category, self.width)
+        return PackedBatch(xyz, features, counts, labels, category, self.width, self.grids)
 
     def clouds(self) -> Clouds:
         return Clouds.from_packed(self.xyz, self.counts, self.width)

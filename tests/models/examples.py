@@ -12,6 +12,7 @@ from pointrank.training.trainer import Trainer
 
 POINTS = 96
 SCENE = ModelSpec(features=2, classes=3, size="quick", scene="aerial", points=POINTS, spacing=0.1)
+ROOM = ModelSpec(features=7, classes=4, size="quick", scene="indoor", points=POINTS, spacing=0.15)
 SHAPE = ModelSpec(features=0, classes=5, size="quick", points=POINTS, spacing=0.1, parts=((0, 1), (2, 3, 4)))
 
 
@@ -24,7 +25,10 @@ def example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS, spare=0):
 
 
 def padded_example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS):
-    """Wavy sheets whose class follows x. The padding is NaN, which spoils whatever it enters."""
+    """Wavy sheets whose class follows x; in a room, half the points are on an upright one.
+
+    The padding is NaN, which spoils whatever it enters.
+    """
     generator = torch.Generator().manual_seed(seed)
     points = torch.full((len(counts), width, 3 + spec.features), torch.nan)
     labels = torch.full((len(counts), width), UNLABELLED)
@@ -32,14 +36,11 @@ def padded_example(spec, counts=(POINTS, 40, 7), seed=0, width=POINTS):
     for cloud, count in enumerate(counts):
         rows = torch.rand(count, 3 + spec.features, generator=generator) * 1.4 - 0.7
         rows[:, 2] = 0.2 * (3 * rows[:, 0] + cloud).sin()
+        if spec.scene == "indoor":
+            rows[::2, 1:3] = rows[::2, 1:3].flip(1)
         classes = torch.tensor(spec.parts[category[cloud]] if spec.parts else range(spec.classes))
         points[cloud, :count], labels[cloud, :count] = rows, classes[((rows[:, 0] / 1.4 + 0.5) * len(classes)).long()]
     return Batch(points[..., :3], points[..., 3:], torch.tensor(counts, dtype=torch.int32), labels, category)
-
-
-def capturable(name, spec):
-    torch.manual_seed(0)
-    return build_model(name, spec, {"capture": True} if name in ("litept", "ptv3") else {})
 
 
 def trainer_for(network, spec, device="cpu", **options):

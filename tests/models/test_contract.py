@@ -12,7 +12,7 @@ from pointrank.batch import PackedBatch
 from pointrank.models import ModelSpec, build_model
 from pointrank.models.runtime import forward
 from pointrank.networks import NETWORKS
-from tests.models.examples import POINTS, SCENE, SHAPE, capturable, example, relative_error, trainer_for
+from tests.models.examples import POINTS, ROOM, SCENE, SHAPE, example, relative_error, trainer_for
 from tests.ops.paths import needs_gpu
 
 SHAPENET, S3DIS = ModelSpec(3, 50, parts=SHAPENET_PARTS), ModelSpec(6, 13, scene="indoor", points=4096)
@@ -40,7 +40,9 @@ PUBLISHED = [
 TINY = (40, 30, 20, 20, 10, 10)
 
 every_model = pytest.mark.parametrize("name", NETWORKS)
-every_task = pytest.mark.parametrize("spec", [SCENE, SHAPE], ids=["scene", "shape"])
+every_task = pytest.mark.parametrize(
+    "spec", [SCENE, pytest.param(ROOM, marks=pytest.mark.slow), SHAPE], ids=lambda spec: spec.scene
+)
 
 
 def trained(name, spec, steps=3):
@@ -178,7 +180,7 @@ def test_the_number_of_threads_does_not_change_the_gradients(name):
 
 @every_model
 def test_a_step_has_no_host_sync_and_no_stray_cpu_tensor(name):
-    trainer = trainer_for(capturable(name, SHAPE), SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
+    trainer = trainer_for(name, SHAPE, "meta", smoothing=0.1, weight_decay=0.01)
     for loss, predicted in trainer.train(example(SHAPE), 0.01), trainer.evaluate(example(SHAPE)):
         assert (loss.is_meta, loss.shape, predicted.shape) == (True, (), (143,))
 
@@ -208,7 +210,7 @@ def test_the_gpu_gives_what_the_cpu_gives(name, spec, monkeypatch):
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in NETWORKS])
 def test_overfits_as_a_cuda_graph(name):
-    trainer, batch = trainer_for(capturable(name, SHAPE), SHAPE, "cuda", steps=100), example(SHAPE, TINY, spare=14)
+    trainer, batch = trainer_for(name, SHAPE, "cuda", steps=100), example(SHAPE, TINY, spare=14)
     for step in range(100):
         trainer.train(batch, 0.01 * min(1, 2 - step / 50))
     _, predicted = trainer.evaluate(batch)

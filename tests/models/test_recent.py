@@ -1,18 +1,24 @@
-"""The layers of DGCNN, PointNeXt and the transformers, against their papers' formulas."""
+"""The five recent networks and their layers, against their papers' formulas."""
+
+from dataclasses import replace
 
 import pytest
 import torch
 from torch import nn
 from torch.nn import functional
 
+from benchmarks.plain import READINGS, Plain
+from benchmarks.recent import difference, room_blocks
 from pointrank import ops
 from pointrank.models import build_model
-from pointrank.models.attention import PatchAttention, Patches, rotate
+from pointrank.models.attention import PatchAttention, Patches
+from pointrank.models.capture import with_headroom
 from pointrank.models.dgcnn import EdgeConvolution
 from pointrank.models.pointnext import Balls, LocalMax
 from pointrank.ops.curves import hilbert_keys
 from pointrank.ops.sparse import Sites
 from tests.models.examples import SCENE, example, relative_error, trainer_for
+from tests.ops.paths import needs_gpu
 
 
 @pytest.fixture(params=["numba", "plain"])
@@ -59,18 +65,50 @@ def test_pointnext_xl_overfits_tiny_clouds():
 
 @pytest.mark.parametrize("static", [True, False])
 def test_attention_stays_within_runs_of_the_curve_and_the_last_run_borrows(clouds, static):
-    sites, _ = Sites.of_points(clouds, 0.001, static)
-    layer, x = PatchAttention(36, 18, rotary=False), torch.randn(len(sites.keys), 36)
-    found, order = layer(x, Patches.cut(sites, 2, 16), sites.clouds.xyz), hilbert_keys(sites.keys).argsort()
+    sites, _ = Sites.of_points(clouds, 0.001, (60,) * static)
+    layer, x = PatchAttention(36, 18), torch.randn(len(sites.keys), 36)
+    found, order = layer(x, Patches.cut(sites, 2, 16), None), hilbert_keys(sites.keys).argsort()
     for first, last, borrowed in (0, 16, 0), (16, 32, 0), (32, 48, 0), (34, 50, 14), (50, 55, 0):
         query, key, value = layer.inputs(x[order[first:last]]).view(-1, 3, 2, 18).permute(1, 2, 0, 3)
         expected = layer.output(((query @ key.mT / 18**0.5).softmax(2) @ value).transpose(0, 1).flatten(1))
         torch.testing.assert_close(found[order[first + borrowed : last]], expected[borrowed:])
 
 
-def test_rotary_positions_turn_each_axis_pairs():
-    heads, voxels = torch.randn(4, 2, 1, 18), torch.tensor([[3.0, -20, 7]]).expand(4, 3)
-    turned = rotate(heads, voxels)
-    for axis, j in (0, 0), (1, 2), (2, 1):
-        before, after = (torch.complex(one[..., 6 * axis + j], one[..., 6 * axis + j + 3]) for one in (heads, turned))
-        torch.testing.assert_close(after, before * torch.exp(1j * voxels[0, axis] * 100 ** (-j / 3)))
+@pytest.mark.parametrize("name", READINGS)
+def test_a_network_gives_the_logits_of_its_plain_reading(name):
+    torch.manual_seed(0)
+    spec, batch = room_blocks(2, 300, "quick")
+    network = build_model(name, spec)
+    network.patch = 8  # so that the transformers' coarse grids have several
+    for _ in range(10):
+        network(batch)  # until the running statistics suit the batch
+    assert difference(network, Plain(name, network), batch) < 1e-2 * (1 if name == "dgcnn" else 0.01)
+
+
+@pytest.mark.parametrize("name", ["spunet", "litept", "ptv3"])
+def test_spare_rows_in_the_grids_change_nothing(name):
+    torch.manual_seed(0)
+    network, batch = build_model(name, SCENE), example(SCENE, spare=60)
+
+    def results(grids):
+        logits = network(replace(batch, grids=grids))
+        return logits, *torch.autograd.grad(logits.square().sum(), [*network.parameters()])
+
+    expected, needed = results(()), network.count_grids(batch)
+    with ops.use_path("plain"):
+        assert relative_error(results(tuple(size + 9 for size in needed)), expected) < 1e-3
+
+
+def test_a_graphs_grids_only_grow_and_never_past_the_points():
+    assert with_headroom((9000, 1000, 10), (8000, 2000, 5), 10_000) == (10_000, 2000, 268)
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs_gpu) for name in ("spunet", "litept", "ptv3")])
+def test_a_batch_with_more_voxels_is_captured_again(name):
+    spread = example(replace(SCENE, points=2000), (2000, 2000), width=2000).to("cuda")
+    spread, crowded = replace(spread, xyz=spread.xyz * 5), replace(spread, xyz=spread.xyz / 5)
+    losses = []
+    for steps in 100, 1:
+        trainer = trainer_for(name, SCENE, "cuda", steps=steps)
+        losses.append([trainer.evaluate(batch)[0] for batch in (crowded, crowded, spread, spread, crowded)])
+    assert relative_error(*losses) < 1e-2

@@ -9,9 +9,10 @@ import pytest
 import torch
 
 from pointrank import ops
+from pointrank.models import build_model
 from pointrank.models.runtime import forward
 from pointrank.networks import NETWORKS
-from tests.models.examples import SCENE, SHAPE, capturable, example, relative_error
+from tests.models.examples import SCENE, SHAPE, example, relative_error
 
 
 def run_workers(work, shares):
@@ -47,7 +48,8 @@ def cut(batch, clouds, rows):
 @pytest.mark.parametrize("spec", [SCENE, SHAPE], ids=["scene", "shape"])
 @pytest.mark.parametrize("name", NETWORKS)
 def test_workers_sum_to_one_process_even_if_one_has_no_points(name, spec):
-    network, whole = capturable(name, spec), example(spec, (96, 40, 64, 30), spare=4)
+    torch.manual_seed(0)
+    network, whole = build_model(name, spec), example(spec, (96, 40, 64, 30), spare=4)
     for module in network.modules():
         if hasattr(module, "drop"):
             module.drop = 0

@@ -13,13 +13,13 @@ from triton.backends.compiler import GPUTarget
 
 from pointrank import ops
 from pointrank.batch import Batch
-from pointrank.models import ModelSpec
+from pointrank.models import ModelSpec, build_model
 from pointrank.models.runtime import forward
 from pointrank.ops.dense import linear_max
 from pointrank.ops.edges import Edges
 from pointrank.ops.gpu import launch
 from pointrank.ops.rsconv import rsconv_pool
-from tests.models.examples import capturable
+from pointrank.ops.sparse import Sites
 
 
 def meta(*shape, dtype=torch.float32):
@@ -33,6 +33,7 @@ def run_operations():
         ops.knn(ops.farthest_points(clouds, width // 4)[0], clouds, 1)
         ops.knn(clouds, clouds, 16)
         index = ops.ball_query(clouds, clouds, 0.1, 38)
+    Sites.of_points(clouds, 0.1, (len(index),))[0].ranked(swapped=True, hilbert=True)
     x = meta(len(index), 64, dtype=torch.bfloat16).requires_grad_()
     edges = Edges.from_search(clouds, clouds, index, 0.1)
     outputs = [
@@ -48,7 +49,7 @@ def run_operations():
 def run_model(name):
     shape = (12, 65_536) if name == "randlanet" else (16, 2048)
     counts, labels = meta(shape[0], dtype=torch.int32), meta(*shape, dtype=torch.int64)
-    network = capturable(name, ModelSpec(features=3, classes=50, points=shape[1])).to("meta")
+    network = build_model(name, ModelSpec(features=3, classes=50, points=shape[1])).to("meta")
     forward(network, Batch(meta(*shape, 3), meta(*shape, 3), counts, labels, counts.long()).packed()).sum().backward()
 
 

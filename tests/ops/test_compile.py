@@ -43,5 +43,6 @@ def test_operations_and_models_compile(capability):
         "_fold_backward",
     }
     recent = {"_feature_knn", "_find", "_convolve", "_weight_gradient"}
+    recent |= {"_voxel_keys", "_curve_keys", "_write_sites", "_link_children"}
     models = *list(NETWORKS)[:6], "dgcnn", "spunet"  # the others have no kernels of their own
     assert searches | sums | layers | recent <= compiled(capability, "operations", *models)

@@ -9,9 +9,9 @@ import torch
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.ops.curves import hilbert_keys, swap_xy, z_codes
-from pointrank.ops.sparse import Sites, site_mean, sparse_conv
-from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on, split
+from pointrank.ops.curves import hilbert_keys, z_codes
+from pointrank.ops.sparse import Sites, count_sites, site_mean, sparse_conv
+from tests.ops.paths import GPU, INTERPRETED, NUMBA, PLAIN, as_clouds, every_path, lattice_clouds, on, split
 from tests.ops.test_fused import assert_matches
 
 SIDE = 8
@@ -33,13 +33,23 @@ def skilling(voxel):
     return code
 
 
-def test_the_orders_follow_their_definitions():
-    voxels = torch.randint(2**16, (200, 3), generator=torch.Generator().manual_seed(0))
-    codes, cloud = z_codes(voxels), 5 << 48
-    digits = [zip(*(f"{number:016b}" for number in voxel), strict=True) for voxel in voxels.tolist()]
-    assert codes.tolist() == [int("".join(map("".join, triples)), 2) for triples in digits]
-    assert torch.equal(swap_xy(codes | cloud), z_codes(voxels[:, [1, 0, 2]]) | cloud)
-    assert hilbert_keys(codes | cloud).tolist() == [skilling(voxel) | cloud for voxel in voxels.tolist()]
+@every_path
+def test_the_orders_follow_their_definitions(device):
+    def z_code(voxel):
+        return int("".join(map("".join, zip(*(f"{number:016b}" for number in voxel), strict=True))), 2)
+
+    rng = np.random.default_rng(0)
+    arrays = [rng.integers(-reach, reach, (size, 3)).astype(np.float32) for reach, size in [(32_000, 200), (4, 70)]]
+    sites, _ = Sites.of_points(as_clouds(arrays, device), 1, (280,))
+    for swapped, hilbert in product((False, True), repeat=2):
+        code, axes = skilling if hilbert else z_code, [1, 0, 2] if swapped else [0, 1, 2]
+        for found, xyz in zip(
+            split(sites.clouds.xyz[sites.ranked(swapped, hilbert)], sites.clouds), arrays, strict=True
+        ):
+            expected = sorted(
+                np.unique(xyz, axis=0).astype(int), key=lambda voxel: code((voxel[axes] + 2**15).tolist())
+            )
+            np.testing.assert_array_equal(found, expected)
 
 
 def test_hilberts_order_steps_from_neighbour_to_neighbour():
@@ -48,11 +58,13 @@ def test_hilberts_order_steps_from_neighbour_to_neighbour():
 
 
 @every_path
-@pytest.mark.parametrize("static", [True, False])
-def test_every_point_has_its_voxel_on_every_grid(device, static):
+@pytest.mark.parametrize("spare", [None, 0, 5])
+def test_every_point_has_its_voxel_on_every_grid(device, spare):
     arrays = lattice_clouds([200, 1, 30])
     points = as_clouds(arrays, device)
-    sites, site = Sites.of_points(points, 1 / 8, static)
+    needed = count_sites(points, 1 / 8, 4)
+    assert needed == tuple(sum(len(np.unique(np.floor(xyz * n), axis=0)) for xyz in arrays) for n in (8, 4, 2, 1))
+    sites, site = Sites.of_points(points, 1 / 8, () if spare is None else tuple(size + spare for size in needed))
     means = site_mean(points.xyz, site, sites)[site]
     for found, xyz in zip(split(means, points), arrays, strict=True):
         same = (np.floor(xyz * 8) == np.floor(xyz * 8)[:, None]).all(2)
@@ -65,6 +77,13 @@ def test_every_point_has_its_voxel_on_every_grid(device, static):
         site = parent[site]
 
 
+@on(NUMBA, PLAIN, INTERPRETED)
+def test_too_small_a_capacity_is_an_error(device):
+    points = as_clouds(lattice_clouds([50]), device)
+    with pytest.raises(RuntimeError, match="more voxels than its capacity"):
+        Sites.of_points(points, 1 / 8, (count_sites(points, 1 / 8, 1)[0] - 1,))
+
+
 def places(sites, side):
     """The cloud and the coordinates of each real site, in a grid of this side around the origin."""
     used = int(sites.used)
@@ -75,7 +94,7 @@ def places(sites, side):
 @pytest.mark.parametrize(("kind", "inputs", "outputs"), [(3, 40, 20), (5, 3, 8), ("down", 16, 5), ("up", 8, 70)])
 def test_sparse_convolution_is_dense_convolution_at_the_sites(device, kind, inputs, outputs):
     torch.manual_seed(0)
-    fine, _ = Sites.of_points(as_clouds(lattice_clouds([20 if kind == 5 else 90, 1]), device, 0), 2 / SIDE)
+    fine, _ = Sites.of_points(as_clouds(lattice_clouds([20 if kind == 5 else 90, 1]), device, 0), 2 / SIDE, (91, 70))
     coarse, _, down = fine.coarser()
     source, target, links = {"down": (fine, coarse, down), "up": (coarse, fine, down.reversed())}.get(kind) or (
         fine,
@@ -109,11 +128,11 @@ def test_sparse_convolution_is_dense_convolution_at_the_sites(device, kind, inpu
 
 @on(NUMBA, GPU)
 def test_a_large_convolution_gives_what_plain_torch_gives(device):
-    x, weight = torch.randn(2700, 48, device=device), torch.randn(27, 48, 300, device=device)
+    x, weight = torch.randn(4700, 48, device=device), torch.randn(27, 48, 90, device=device)
 
     def convolve(x, weight, device):
-        sites, site = Sites.of_points(as_clouds(lattice_clouds([2000, 700]), device), 1 / 16)
-        rows = functional.pad(x, (0, 0, 0, len(site) - 2700))
+        sites, site = Sites.of_points(as_clouds(lattice_clouds([4000, 700]), device), 1 / 16)
+        rows = functional.pad(x, (0, 0, 0, len(site) - 4700))
         return sparse_conv(site_mean(rows, site, sites), weight, sites.links(3))[: int(sites.used)]
 
     def reference(x, weight):

@@ -85,6 +85,52 @@ def test_the_rate_is_lowered_after_five_epochs_without_gain():
 
 def test_a_network_brings_its_own_defaults_and_options_override_them():
     assert (recipe(model="litept").protocol.clip, recipe(model="litept", clip=0).protocol.clip) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "args", "epochs", "batch_size", "visits", "grid"),
+    [
+        ("pointnext", {}, 100, 32, 30, 0.04),
+        ("pointnext", {"variant": "xl"}, 100, 8, 30, 0.04),
+        ("spunet", {}, 100, 12, 30, 0.05),
+        ("litept", {}, 100, 12, 12, 0.02),
+        ("ptv3", {}, 100, 12, 30, 0.02),
+    ],
+)
+def test_rooms_are_cut_and_visited_as_published(model, args, epochs, batch_size, visits, grid):
+    found = recipe("indoor", model=model, model_args=args, preset="paper")
+    rooms = sum(map(len, corpus("indoor").split("train").values()))
+    assert (found.epochs, found.protocol.batch_size, found.steps) == (
+        epochs,
+        batch_size,
+        -(-rooms * visits // batch_size),
+    )
+    assert sampler_for(found.sample).spacing == pytest.approx(grid, rel=0.015)
+    assert Recipe.model_validate_json(found.model_dump_json()) == found
+
+
+def test_options_override_a_published_recipe_and_other_data_keeps_the_presets_run():
+    own = recipe("indoor", model="ptv3", preset="paper", points=999, epochs=3, augment="{contrast: 0}")
+    assert (own.sample.points, own.sample.radius, own.epochs) == (999, 2.85, 3)
+    assert (own.protocol.augmentation.contrast, own.protocol.augmentation.colour_noise, own.protocol.clip) == (
+        0,
+        0.05,
+        0,
+    )
+    blocks = recipe("indoor", model="ptv3", preset="paper", sampler="block")
+    assert blocks.sample == recipe("indoor", preset="paper").sample
+    aerial, usual = recipe(model="ptv3", preset="paper"), recipe(preset="paper")
+    assert (aerial.sample, aerial.steps, aerial.protocol.schedule) == (usual.sample, usual.steps, "onecycle")
+
+
+def test_the_published_schedules():
+    def rates(model, scene="indoor"):
+        return epoch_rates(replace(recipe(scene, model=model, preset="paper").protocol, epochs=1), 1000, [])
+
+    dgcnn, pointnext, ptv3 = rates("dgcnn", "shapes"), rates("pointnext"), rates("ptv3")
+    assert [dgcnn[0], dgcnn[500], dgcnn[-1]] == pytest.approx([0.1, 0.0505, 0.001], rel=0.01)
+    assert [pointnext[0], pointnext[-1]] == pytest.approx([0.01, 1e-5], rel=0.01)
+    assert [ptv3[0], ptv3[50], max(ptv3), ptv3[-1]] == pytest.approx([6e-4, 6e-3, 6e-3, 6e-7], rel=0.03)
     published = recipe("indoor", model="spunet", preset="paper").protocol
     assert (published.optimiser, published.rate, published.schedule) == ("sgd", 0.1, "poly")
     assert epoch_rates(replace(published, epochs=2), 1, [1.0]) == [pytest.approx(0.1 * 0.5**0.9)]

@@ -135,6 +135,14 @@ def test_groups_keep_their_proportions_and_gradients_are_clipped():
     assert moved.norm().item() == pytest.approx(0.03, rel=1e-3)
 
 
+@pytest.mark.parametrize("decay_all", [False, True])
+def test_biases_decay_only_if_all_is_to(decay_all):
+    network, batch = Pointwise(SCENE), example(SCENE)
+    batch.labels[:], before = UNLABELLED, network.linear.bias.detach().clone()
+    trainer_for(network, SCENE, optimiser="momentum", weight_decay=0.5, decay_all=decay_all).train(batch, 0.2)
+    torch.testing.assert_close(network.linear.bias.detach(), before * (0.9 if decay_all else 1))
+
+
 def test_a_module_may_learn_at_a_share_of_the_rate():
     network = Returns(SCENE)
     network.linear.rate_share, before = 0.1, network.linear.weight.detach().clone()

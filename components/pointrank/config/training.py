@@ -13,6 +13,8 @@ from pointrank.networks import DEFAULT_NETWORK
 FACTORY = r"[A-Za-z_][\w.]*:[A-Za-z_]\w*"
 Feature = Annotated[Literal["rgb", "normals", "intensity", "returns"], AnyCase]
 
+SCHEDULES = ("cosine", "anneal", "onecycle", "exponential", "plateau", "step", "poly", "constant")
+
 
 def _named(*names: str) -> AfterValidator:
     """One of these names, in any case, or a user's `module:factory`."""
@@ -63,14 +65,14 @@ class ProtocolOptions(PrepareOptions):
     init: Text | None = Field(
         None, description="A checkpoint to fine-tune. Its network, sampler and features are inherited."
     )
-    loss: Annotated[str, _named("ce", "ce+lovasz", "focal")] | None = Field(
-        None, description="ce, ce+lovasz, focal or module:factory."
+    loss: Annotated[str, _named("ce", "ce+lovasz", "focal", "poly1")] | None = Field(
+        None, description="ce, ce+lovasz, focal, poly1 or module:factory."
     )
-    optimiser: Annotated[str, _named("adamw", "adam", "sgd")] | None = Field(
-        None, description="adamw, adam, sgd or module:factory."
+    optimiser: Annotated[str, _named("adamw", "adam", "sgd", "momentum")] | None = Field(
+        None, description="adamw, adam, sgd, momentum or module:factory."
     )
-    schedule: Annotated[str, _named("cosine", "exponential", "plateau", "step", "poly", "constant")] | None = Field(
-        None, description="Of the learning rate: cosine, exponential, plateau, step, poly, constant or module:factory."
+    schedule: Annotated[str, _named(*SCHEDULES)] | None = Field(
+        None, description=f"Of the learning rate: {', '.join(SCHEDULES)} or module:factory."
     )
     weight_decay: float | None = Field(None, ge=0, description="Weight decay of the matrices.")
     smoothing: float | None = Field(None, ge=0, lt=1, description="Label smoothing.")

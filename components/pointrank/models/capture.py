@@ -1,8 +1,10 @@
 """Replays a whole step as one CUDA graph, which takes Python and thousands of launches out of it."""
 
+import operator
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +17,8 @@ BatchFunction = Callable[[PackedBatch], tuple[Tensor, ...]]
 
 MAX_GRAPHS = 32
 """A run has a few shapes of batch. Any past this number run without a graph."""
+HEADROOM = 1.2
+"""Of the voxel grids in a graph, over those of the batch that it was captured for."""
 
 
 class Graph(NamedTuple):
@@ -29,13 +33,22 @@ def can_capture(module: object, device: torch.device) -> bool:
 
 def replayed(step: BatchFunction, network: nn.Module, device: torch.device) -> BatchFunction:
     """`step`, as CUDA graphs where the network and the device allow it."""
-    return partial(Replayer(device), step) if can_capture(network, device) else step
+    return partial(Replayer(device, network), step) if can_capture(network, device) else step
+
+
+def with_headroom(needed: tuple[int, ...], held: tuple[int, ...], rows: int) -> tuple[int, ...]:
+    """No grid shrinks. Small ones vary the most, and cost the least."""
+    return tuple(min(max(int(HEADROOM * size) + 256, old), rows) for size, old in zip(needed, held, strict=True))
 
 
 class Replayer:
-    """Runs steps on a CUDA device. The first batch of each shape runs as usual, and the step is then captured."""
+    """Runs steps on a CUDA device. The first batch of each shape runs as usual, and the step is then captured.
 
-    def __init__(self, device: torch.device) -> None:
+    A network on voxels has each batch's counted first. A graph that lacks room for them is captured again, with more.
+    """
+
+    def __init__(self, device: torch.device, network: nn.Module) -> None:
+        self._count_grids = getattr(network, "count_grids", lambda batch: ())
         self.graphs: dict[tuple[BatchFunction, int, int, int], Graph] = {}
         self._device, self._stream = device, torch.cuda.Stream(device)
         self._pool = torch.cuda.graph_pool_handle()  # safe to share, as outputs are copied before the next replay
@@ -43,14 +56,16 @@ class Replayer:
 
     def __call__(self, step: BatchFunction, batch: PackedBatch) -> tuple[Tensor, ...]:
         key = step, len(batch.xyz), len(batch.counts), batch.width
-        if key in self.graphs:
+        needed, held = self._count_grids(batch), self.graphs[key].inputs.grids if key in self.graphs else None
+        if held is not None and all(map(operator.le, needed, held)):
             graph, inputs, outputs = self.graphs[key]
             for target, source in zip(inputs.tensors, batch.tensors, strict=True):
                 target.copy_(source)
             graph.replay()
             return tuple(output.clone() for output in outputs)
-        if self._failed is not None or len(self.graphs) == MAX_GRAPHS:
+        if self._failed is not None or (held is None and len(self.graphs) == MAX_GRAPHS):
             return step(batch)
+        batch = replace(batch, grids=with_headroom(needed, held or needed, len(batch.xyz)))
         graph, inputs = torch.cuda.CUDAGraph(), batch.to(self._device, copy=True)
         torch.cuda.synchronize()
         with torch.cuda.stream(self._stream):  # kernels compile and workspaces are made on the stream that captures

@@ -1,6 +1,6 @@
 """DGCNN (Wang et al., 2019): layers on the edges to each point's nearest neighbours in feature space."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -75,17 +75,12 @@ class DGCNN(PackedNetwork):
         joined = width * (len(layers) + bool(spec.parts)) + summary
         self.head = Head((joined, *scale.each(size.head)), spec.classes, SLOPE, size.dropout)
 
-    @staticmethod
-    def defaults(spec: ModelSpec, published: bool) -> dict[str, Any]:
-        recipe = {"optimiser": "sgd", "rate": 0.1, "schedule": "cosine", "weight_decay": 1e-4, "smoothing": 0.2}
-        return recipe if published else {}
-
     def forward(self, batch: PackedBatch) -> Tensor:
         clouds, context, outputs = batch.clouds(), [], []
         xyz, index = clouds.xyz, ops.knn(clouds, clouds, self.neighbours)
         if (code := category_code(batch.category, self.spec)) is not None:
             xyz = ops.cloud_matmul(xyz, self.align(self.describe(xyz, clouds, index), clouds), clouds)
-            context.append(self.category(code, None))
+            context.append(self.category(code, clouds.occupied))
         x = torch.cat([xyz, batch.features], 1)
         for level, convolution in enumerate(self.convolutions):
             x = convolution(x, clouds, ops.feature_knn(x, clouds, self.neighbours) if level else index)

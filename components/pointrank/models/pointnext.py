@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -97,6 +97,8 @@ class InvertedBottleneck(nn.Module):
 
 
 class PointNeXt(PackedNetwork):
+    defaults: ClassVar = {"clip": 10.0}
+
     def __init__(
         self,
         spec: ModelSpec,
@@ -122,14 +124,6 @@ class PointNeXt(PackedNetwork):
             stacks[0][0] += len(spec.parts) + sum(own // 4 for own in widths[-2:])
         self.decoder = Decoder(stacks[::-1], slope=0, k=3)
         self.head = Head([widths[0] * (3 if spec.parts else 1)] * 2, spec.classes, 0, size.dropout)
-
-    @staticmethod
-    def defaults(spec: ModelSpec, published: bool) -> dict[str, Any]:
-        if not published:
-            return {"clip": 10.0}
-        shapes = {"rate": 0.001, "schedule": "step", "clip": 1.0, "loss": "focal"}
-        scenes = {"rate": 0.01, "schedule": "cosine", "clip": 10.0, "smoothing": 0.2}
-        return {"optimiser": "adamw", "weight_decay": 1e-4, **(shapes if spec.parts else scenes)}
 
     def forward(self, batch: PackedBatch) -> Tensor:
         points, size = batch.clouds(), self.size

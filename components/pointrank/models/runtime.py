@@ -5,7 +5,7 @@ import gc
 import platform
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -79,11 +79,8 @@ class PackedNetwork(nn.Module):
     """A network that maps a `PackedBatch` to logits [R, C], as the built-in ones do."""
 
     capturable = True
-
-    @staticmethod
-    def defaults(spec: ModelSpec, published: bool) -> dict[str, Any]:
-        """The options that it changes in a preset; with `published`, to its authors' recipe."""
-        return {}
+    defaults: ClassVar[dict[str, Any]] = {}
+    """The options that it changes in a preset."""
 
 
 def forward(network: nn.Module, batch: PackedBatch, spec: ModelSpec | None = None) -> Tensor:

@@ -11,7 +11,6 @@ LIMITS: dict[str, Sequence[object]] = {
     "depth": range(2, 9),
     "neighbours": range(1, 129),
     "variant": ("s", "xl"),
-    "capture": (True, False),
 }
 
 

@@ -68,14 +68,10 @@ class SpUNet(VoxelNetwork):
         size = SIZES[spec.size]
         scale, depth = Scale(size.stem, width), depth or len(size.widths)
         widths, decoder = (scale.each(first_levels(levels, depth)) for levels in (size.widths, size.decoder))
-        super().__init__(spec, size.side, scale(size.stem), decoder[0], slope=0)
+        super().__init__(spec, depth + 1, size.side, scale(size.stem), decoder[0], slope=0)
         sides = (scale(size.stem), *widths[:-1]), widths, (*decoder[1:], widths[-1]), decoder
         levels = zip(*sides, first_levels(size.blocks, depth), [size.decoder_blocks] * depth, strict=True)
         self.stages: Any = nn.ModuleList(Stage(*level) for level in levels)
-
-    @staticmethod
-    def defaults(spec: ModelSpec, published: bool) -> dict[str, Any]:
-        return {"optimiser": "sgd", "rate": 0.1, "schedule": "poly", "weight_decay": 1e-4} if published else {}
 
     def describe(self, x: Tensor, sites: Sites) -> Tensor:
         links, mask, skips = sites.links(3), sites.clouds.mask, []

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pointrank import ops
-from pointrank.models.attention import PatchAttention, Patches
+from pointrank.models.attention import PatchAttention, Patches, rotary_phases
 from pointrank.models.blocks import Dense, Linear, Norm
 from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
@@ -45,6 +45,7 @@ class Grid:
         self.sites, self.mask = sites, sites.clouds.mask
         self.links = cache(partial(sites.links, 3))
         self.patches = cache(partial(Patches.cut, sites, size=patch))
+        self.phases = cache(partial(rotary_phases, sites.clouds.xyz))
 
 
 class Block(nn.Module):
@@ -58,14 +59,15 @@ class Block(nn.Module):
             self.convolution, self.mix = SparseConvolution(27, width, width), Linear(width, width)
         if self.attends:
             self.attention_norm = nn.LayerNorm(width)
-            self.attention = PatchAttention(width, size.head, rotary=not self.convolves)
+            self.attention = PatchAttention(width, size.head)
             self.mlp = nn.Sequential(nn.LayerNorm(width), Linear(width, 4 * width), nn.GELU(), Linear(4 * width, width))
 
     def forward(self, x: Tensor, grid: Grid) -> Tensor:
         x = x + self.first_norm(self.mix(self.convolution(x, grid.links()))) if self.convolves else self.first_norm(x)
         if not self.attends:
             return x
-        x = self._add(x, self.attention(self.attention_norm(x), grid.patches(self.order), grid.sites.clouds.xyz))
+        phases = None if self.convolves else grid.phases(self.attention.head)
+        x = self._add(x, self.attention(self.attention_norm(x), grid.patches(self.order), phases))
         return self._add(x, self.mlp(x))
 
     def _add(self, x: Tensor, branch: Tensor) -> Tensor:
@@ -91,30 +93,22 @@ class Change(nn.Module):
 
 
 class PointTransformer(VoxelNetwork):
-    """Only with `capture` is a step a CUDA graph. Each level then has a row for every point, most of them unused."""
-
+    defaults: ClassVar = {"rate": 0.006, "clip": 1.0}
     sizes: ClassVar[dict[str, Size]]
 
-    def __init__(
-        self, spec: ModelSpec, width: int | None = None, depth: int | None = None, capture: bool = False
-    ) -> None:
+    def __init__(self, spec: ModelSpec, width: int | None = None, depth: int | None = None) -> None:
         size = self.sizes[spec.size]
         scale, depth = Scale(size.widths[0], width, size.head), depth or len(size.widths)
         widths, decoder = (
             scale.each(first_levels(size.widths, depth)),
             scale.each(first_levels(size.decoder, depth - 1)),
         )
-        super().__init__(spec, size.side, widths[0], decoder[0], slope=1)
-        self.capturable, self.patch = capture, size.patch
+        super().__init__(spec, depth, size.side, widths[0], decoder[0], slope=1)
+        self.patch = size.patch
         self.encoder = _blocks(widths, first_levels(size.blocks, depth), size)
         self.decoder = _blocks(decoder, [size.decoder_blocks] * len(decoder), size)
         sides = zip(pairwise(widths), (*decoder[1:], widths[-1]), decoder, strict=True)
         self.changes: Any = nn.ModuleList(Change(*pair, returned, outputs) for pair, returned, outputs in sides)
-
-    @staticmethod
-    def defaults(spec: ModelSpec, published: bool) -> dict[str, Any]:
-        recipe = {"optimiser": "adamw", "schedule": "cosine", "weight_decay": 0.05, "loss": "ce+lovasz"}
-        return {"rate": 0.006, "clip": 1.0, **(recipe if published else {})}
 
     def describe(self, x: Tensor, sites: Sites) -> Tensor:
         grid, skips = Grid(sites, self.patch), []

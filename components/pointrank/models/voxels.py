@@ -8,7 +8,7 @@ from pointrank.batch import PackedBatch
 from pointrank.models.blocks import Linear, Norm
 from pointrank.models.runtime import PackedNetwork
 from pointrank.models.spec import ModelSpec
-from pointrank.ops.sparse import Links, Sites, site_mean, sparse_conv
+from pointrank.ops.sparse import Links, Sites, count_sites, site_mean, sparse_conv
 
 
 class SparseConvolution(nn.Module):
@@ -26,14 +26,18 @@ class SparseConvolution(nn.Module):
 class VoxelNetwork(PackedNetwork):
     """A site's input is the mean of its points, and each point gets its site's logits. The grid is the spacing."""
 
-    def __init__(self, spec: ModelSpec, side: int, stem: int, outputs: int, slope: float) -> None:
+    def __init__(self, spec: ModelSpec, grids: int, side: int, stem: int, outputs: int, slope: float) -> None:
         super().__init__()
-        self.spacing, self.side = spec.spacing, side
+        self.spacing, self.grids, self.side = spec.spacing, grids, side
         self.stem, self.stem_norm = SparseConvolution(side**3, 3 + spec.features, stem), Norm(stem, slope)
         self.logits = Linear(outputs, spec.classes)
 
+    def count_grids(self, batch: PackedBatch) -> tuple[int, ...]:
+        return count_sites(batch.clouds(), self.spacing, self.grids)
+
     def forward(self, batch: PackedBatch) -> Tensor:
-        sites, site = Sites.of_points(batch.clouds(), self.spacing, static=self.capturable)
+        capacities = batch.grids or (len(batch.xyz),) * self.grids * batch.xyz.is_meta  # which has nothing to count
+        sites, site = Sites.of_points(batch.clouds(), self.spacing, capacities)
         x = self.stem(site_mean(torch.cat([batch.xyz, batch.features], 1), site, sites), sites.links(self.side))
         return ops.gather(self.logits(self.describe(self.stem_norm(x, sites.clouds.mask), sites)), site)
 

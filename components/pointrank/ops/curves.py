@@ -10,6 +10,12 @@ CODE_BITS = 48
 AXES = tuple(0x249249249249 << shift for shift in (2, 1, 0))
 """The bits of x, y and z in a Z code."""
 CLOUD = -1 << CODE_BITS
+ORIGIN = 2**15
+"""The coordinate in a code of the voxel at zero."""
+REACH = ORIGIN - 8
+"""The most voxels from zero along an axis. A point beyond joins the outermost voxel."""
+SPREAD = (16, 0x0000FF0000FF), (8, 0x00F00F00F00F), (4, 0x0C30C30C30C3), (2, AXES[2])
+"""The shifts and masks that put two zeros between the bits of a coordinate."""
 STRIDE = 12
 """The bits of a code that one look-up translates."""
 
@@ -17,7 +23,7 @@ STRIDE = 12
 def z_codes(voxels: Tensor) -> Tensor:
     """int64 [n], from whole coordinates [n, 3], which count modulo 2^16."""
     bits = voxels.long() & 0xFFFF
-    for shift, keep in (16, 0x0000FF0000FF), (8, 0x00F00F00F00F), (4, 0x0C30C30C30C3), (2, AXES[2]):
+    for shift, keep in SPREAD:
         bits = (bits | bits << shift) & keep
     return bits[:, 0] << 2 | bits[:, 1] << 1 | bits[:, 2]
 
@@ -29,7 +35,7 @@ def swap_xy(keys: Tensor) -> Tensor:
 
 def hilbert_keys(keys: Tensor) -> Tensor:
     """From Z keys."""
-    table, digits = _hilbert_table(keys.device), (1 << STRIDE) - 1
+    table, digits = hilbert_table(keys.device), (1 << STRIDE) - 1
     result, entry = keys >> CODE_BITS, torch.zeros_like(keys)
     for shift in range(CODE_BITS - STRIDE, -1, -STRIDE):
         entry = table[entry & ~digits | keys >> shift & digits]
@@ -38,7 +44,7 @@ def hilbert_keys(keys: Tensor) -> Tensor:
 
 
 @cache
-def _hilbert_table(device: torch.device) -> Tensor:
+def hilbert_table(device: torch.device) -> Tensor:
     """Skilling's method (2004) as an automaton: state and Z digits in, next state and Hilbert digits out.
 
     A state is the order and the inversions that higher bits have given the axes, and the parity of the Gray code.

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.curves import AXES, CLOUD
+from pointrank.ops.curves import AXES, CLOUD, CODE_BITS, ORIGIN, REACH, hilbert_keys, swap_xy, z_codes
 from pointrank.ops.voxels import voxel_hash
 
 PAIRS = 1 << 25
@@ -39,6 +39,31 @@ def feature_knn(features: Tensor, clouds: Clouds, k: int) -> Tensor:
         places = distance.topk(min(k, clouds.width), largest=False).indices
         found.append(members.take_along_dim(places, 2))
     return clouds.pack(functional.pad(torch.cat(found, 1), (0, max(0, k - clouds.width)), value=-1), -1)
+
+
+def voxel_keys(clouds: Clouds, scale: float) -> tuple[Tensor, Tensor]:
+    voxels = (clouds.xyz * scale).floor().clamp(-REACH, REACH)
+    return clouds.masked(clouds.owner.long() << CODE_BITS | z_codes(voxels + ORIGIN), LAST), voxels
+
+
+def curve_keys(keys: Tensor, swapped: bool, hilbert: bool) -> Tensor:
+    keys = swap_xy(keys) if swapped else keys
+    return hilbert_keys(keys) if hilbert else keys
+
+
+def write_sites(keys: Tensor, order: Tensor, opened: Tensor, voxels: Tensor, distinct: Tensor, xyz: Tensor) -> Tensor:
+    first = torch.searchsorted(opened[1:], torch.arange(len(xyz), device=keys.device), right=True)
+    real, first = first < len(keys), first.clamp(max=len(keys) - 1)
+    distinct.copy_(keys[first].where(real, LAST))
+    xyz.copy_(voxels[order[first]].where(real[:, None], 0))
+    return torch.empty_like(opened[1:]).index_put_((order,), (opened[1:] - 1).where(keys != LAST, -1))
+
+
+def link_children(keys: Tensor, parent: Tensor, size: int) -> tuple[Tensor, Tensor]:
+    corner, numbers = keys & 7, torch.arange(len(keys), dtype=torch.int32, device=keys.device)
+    slots = (corner * size + parent).where(parent >= 0, 8 * size)
+    children = parent.new_full((8 * size + 1,), -1).scatter_(0, slots, numbers)[:-1].view(8, size)
+    return children, parent.where(corner == torch.arange(8, device=keys.device)[:, None], -1)
 
 
 def find_sites(keys: Tensor, offsets: Tensor) -> Tensor:

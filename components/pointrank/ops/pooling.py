@@ -9,6 +9,7 @@ from pointrank.ops import plain
 from pointrank.ops.aggregate import gather_sum
 from pointrank.ops.backend import kernels, path_for, require_rows
 from pointrank.ops.clouds import Clouds
+from pointrank.ops.dense import require_shape
 from pointrank.ops.search import knn
 
 CHUNK = 128
@@ -19,6 +20,14 @@ def gather(features: Tensor, index: Tensor) -> Tensor:
     """[..., C]: the rows of `features` [P, C] that `index` [...] names; zero for -1."""
     column = index.reshape(-1, 1)
     return gather_sum(features, column, torch.ones_like(column, dtype=torch.float32)).unflatten(0, index.shape)
+
+
+def scatter_sum(features: Tensor, index: Tensor, size: int) -> Tensor:
+    """[size, C]: the transpose of `gather`. Each row of `features` [R, C] is added where `index` [R] says."""
+    if path_for(features) == "plain":
+        return features.new_zeros(size + 1, features.shape[1]).index_add(0, index + 1, features)[1:]
+    require_shape(features, len(index), features.shape[1])
+    return _Scatter.apply(features.float().contiguous(), index.int().contiguous(), size).to(features.dtype)
 
 
 def gather_max(features: Tensor, index: Tensor) -> Tensor:
@@ -78,6 +87,19 @@ def _chunks(clouds: Clouds) -> tuple[Clouds, Clouds]:
     start = cut.masked(clouds.start[cut.owner] + cut.place * CHUNK, rows)
     count = cut.masked((clouds.count[cut.owner] - cut.place * CHUNK).clamp(max=CHUNK))
     return Clouds(clouds.xyz, start, count, CHUNK, clouds.mask), cut
+
+
+class _Scatter(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, features: Tensor, index: Tensor, size: int) -> Tensor:
+        ctx.save_for_backward(index)
+        out, ones = features.new_zeros(size, features.shape[1]), features.new_ones(len(index), 1)
+        kernels(features, "aggregate").gather_sum(features, out, True, index[:, None], ones)
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return gather(gradient, *ctx.saved_tensors), None, None
 
 
 class _Maximum(torch.autograd.Function):

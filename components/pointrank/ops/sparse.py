@@ -11,11 +11,9 @@ from torch.nn import functional
 from pointrank.ops import plain
 from pointrank.ops.backend import kernels, path_for
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.curves import AXES, CLOUD, CODE_BITS, z_codes
+from pointrank.ops.curves import AXES, z_codes
 from pointrank.ops.dense import product_dtype, require_shape
-
-REACH = 2**15 - 8
-"""The most voxels from the origin along an axis. A point beyond joins the outermost voxel."""
+from pointrank.ops.pooling import scatter_sum
 
 
 class Table(NamedTuple):
@@ -37,36 +35,38 @@ class Links(NamedTuple):
 
 @dataclass(frozen=True)
 class Sites:
-    """The occupied voxels of each cloud. There is room for one to each point, so none is ever dropped."""
+    """The occupied voxels of each cloud, in Z order."""
 
     clouds: Clouds
     """Its `xyz` are whole numbers."""
     keys: Tensor
     """int64 [R]: ascending Z keys, and `plain.LAST` at padding."""
-    static: bool
-    """Whether shapes follow from shapes alone. If not, each level waits for the device and takes only what it needs."""
+    capacities: tuple[int, ...] = ()
+    """The rows of this grid and the coarser ones. Without them each waits for the device, and takes what it needs."""
 
     @classmethod
-    def of_points(cls, points: Clouds, cell: float, static: bool = True) -> tuple["Sites", Tensor]:
-        """Also gives each point's site, int32 [R]; -1 at padding."""
-        voxels = (points.xyz * (1 / cell)).floor().clamp(-REACH, REACH)
-        keys, order = points.masked(points.owner.long() << CODE_BITS | z_codes(voxels + 2**15), plain.LAST).sort()
-        sites, site = _distinct(points, keys, voxels[order], static)
-        return sites, torch.empty_like(site).scatter_(0, order, site)
+    def of_points(cls, points: Clouds, cell: float, capacities: tuple[int, ...] = ()) -> tuple["Sites", Tensor]:
+        """Also gives each point's site, int32 [R]; -1 at padding. Too small a capacity is an error."""
+        keys, voxels = kernels(points.xyz, "sites").voxel_keys(points, 1 / cell)
+        return _distinct(points, *keys.sort(), voxels, capacities)
 
     def coarser(self) -> tuple["Sites", Tensor, Links]:
         """The sites of twice the size; each of these sites' parent; and the links from the eight children."""
-        keys = self.clouds.masked(self.keys & CLOUD | (self.keys & ~CLOUD) >> 3, plain.LAST)
-        sites, parent = _distinct(self.clouds, keys, (self.clouds.xyz / 2).floor(), self.static)
-        corner, size = self.keys & 7, len(sites.keys)
-        slots = (corner * size + parent).where(parent >= 0, 8 * size)
-        children = parent.new_full((8 * size + 1,), -1).scatter_(0, slots, self.clouds.numbers)[:-1].view(8, size)
-        parents = parent.where(corner == torch.arange(8, device=keys.device)[:, None], -1)
+        keys, voxels = kernels(self.keys, "sites").voxel_keys(self.clouds, 0.5)  # halving keeps Z order
+        order = torch.arange(len(keys), device=keys.device)
+        sites, parent = _distinct(self.clouds, keys, order, voxels, self.capacities[1:])
+        children, parents = kernels(keys, "sites").link_children(self.keys, parent, len(sites.keys))
         return sites, parent, Links(Table(children, sites.used), Table(parents, self.used))
+
+    def ranked(self, swapped: bool, hilbert: bool) -> Tensor:
+        """int64 [R]: each cloud's rows along the Z or the Hilbert curve, with x and y `swapped` or not."""
+        if not (swapped or hilbert):
+            return self.clouds.numbers.long()
+        return kernels(self.keys, "sites").curve_keys(self.keys, swapped, hilbert).argsort()
 
     def links(self, side: int) -> Links:
         """From the sites in a cube of this odd side around each. Offsets count up in z, then in y, then in x."""
-        rows = kernels(self.keys, "sparse").find_sites(self.keys, _offsets(side, self.keys.device))
+        rows = kernels(self.keys, "sites").find_sites(self.keys, _offsets(side, self.keys.device))
         return Links(Table(rows, self.used), Table(rows.flip(0), self.used))
 
     @cached_property
@@ -74,12 +74,16 @@ class Sites:
         return self.clouds.count.sum(dtype=torch.int32)
 
 
+def count_sites(points: Clouds, cell: float, grids: int) -> tuple[int, ...]:
+    """The least capacities of so many grids, from this `cell` up. The host waits for the device once."""
+    keys = kernels(points.xyz, "sites").voxel_keys(points, 1 / cell)[0].sort().values
+    changed = (keys[1:] ^ keys[:-1]).where(keys[1:] != plain.LAST, 0)
+    return tuple((1 + (changed >= 8 ** torch.arange(grids, device=keys.device)[:, None]).sum(1)).tolist())
+
+
 def site_mean(features: Tensor, site: Tensor, sites: Sites) -> Tensor:
     """[sites, C]: the mean of the `features` [R, C] of each site's points."""
-    size = len(sites.keys)
-    terms = functional.pad(features, (0, 1), value=1).where(site[:, None] >= 0, 0)
-    target = site.where(site >= 0, torch.arange(len(site), device=site.device) % size)  # so that no sums collide
-    sums = terms.new_zeros(size, terms.shape[1]).index_add(0, target, terms)
+    sums = scatter_sum(functional.pad(features, (0, 1), value=1), site, len(sites.keys))
     return sums[:, :-1] / sums[:, -1:].clamp(min=1)
 
 
@@ -93,15 +97,20 @@ def sparse_conv(x: Tensor, weight: Tensor, links: Links) -> Tensor:
     return _Convolution.apply(x.to(product_dtype(x)).contiguous(), weight, links)
 
 
-def _distinct(fine: Clouds, keys: Tensor, voxels: Tensor, static: bool) -> tuple[Sites, Tensor]:
-    """The sites among ascending `keys` that lie as the rows of `fine` do, and the site of each."""
+def _distinct(
+    fine: Clouds, keys: Tensor, order: Tensor, voxels: Tensor, capacities: tuple[int, ...]
+) -> tuple[Sites, Tensor]:
+    """The sites among the ascending `keys` of the rows of `fine` in this `order`, and the site of each row."""
     opens = fine.masked(functional.pad(keys[1:] != keys[:-1], (1, 0), value=True), False)
     opened = functional.pad(opens.cumsum(0, dtype=torch.int32), (1, 0))
     counts = opened[fine.start + fine.count] - opened[fine.start]
-    clouds = Clouds.empty(counts, fine.width if static else int(counts.max()), len(keys) if static else None)
-    first = torch.searchsorted(opened[1:], clouds.numbers, right=True).clamp(max=len(keys) - 1)
-    clouds.xyz.copy_(clouds.masked(voxels[first]))
-    return Sites(clouds, clouds.masked(keys[first], plain.LAST), static), fine.masked(opened[1:] - 1, -1)
+    if capacities:
+        torch._assert_async(opened[-1] <= capacities[0], "A grid has more voxels than its capacity.")
+        clouds = Clouds.empty(counts, min(fine.width, capacities[0]), capacities[0])
+    else:
+        clouds = Clouds.empty(counts, max(int(counts.max()), 1), None)
+    sites = Sites(clouds, keys.new_full((len(clouds.xyz),), plain.LAST), capacities)
+    return sites, kernels(keys, "sites").write_sites(keys, order, opened, voxels, sites.keys, clouds.xyz.zero_())
 
 
 @cache

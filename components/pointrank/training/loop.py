@@ -106,6 +106,7 @@ def make_trainer(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, devic
         class_weights=weights if protocol.weight_power else None,
         smoothing=protocol.smoothing,
         weight_decay=protocol.weight_decay,
+        decay_all=protocol.decay_all,
         loss=protocol.loss,
         optimiser=protocol.optimiser,
         rate=protocol.rate,

@@ -16,23 +16,27 @@ OPTIMISERS: dict[str, Callable[..., optim.Optimizer]] = {
     "adamw": optim.AdamW,
     "adam": optim.Adam,
     "sgd": partial(optim.SGD, momentum=0.9, nesterov=True),
+    "momentum": partial(optim.SGD, momentum=0.9),
 }
 
 
 class Optimiser:
-    """Matrices decay; biases and the scales of norms do not. Only a built-in optimiser can be `captured`.
+    """Matrices decay; biases and the scales of norms only with `decay_all`.
 
-    The parameters within a module that has a `rate_share` learn at that share of the rate.
+    Only a built-in optimiser can be `captured`. The parameters within a module that has a `rate_share` learn at that
+    share of the rate.
     """
 
-    def __init__(self, name: str, module: nn.Module, rate: float, weight_decay: float, captured: bool) -> None:
+    def __init__(
+        self, name: str, module: nn.Module, rate: float, weight_decay: float, captured: bool, decay_all: bool = False
+    ) -> None:
         self.name, self.captured = name, captured
         self.names: dict[Tensor, str] = {value: key for key, value in module.named_parameters() if value.requires_grad}
         slower = (part for part in module.modules() if hasattr(part, "rate_share"))
         shares: dict[Tensor, Any] = {value: part.rate_share for part in slower for value in part.parameters()}
         kinds = defaultdict(list)
         for value in self.names:
-            kinds[value.ndim <= 1, shares.get(value, 1)].append(value)
+            kinds[value.ndim <= 1 and not decay_all, shares.get(value, 1)].append(value)
         groups: list[dict[str, Any]] = [
             {"params": values, "lr": rate * share, "weight_decay": 0.0 if spared else weight_decay}
             for (spared, share), values in sorted(kinds.items())

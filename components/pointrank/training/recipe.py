@@ -22,6 +22,7 @@ from pointrank.training.augmentation import changed_augmentation
 from pointrank.training.checks import try_factories
 from pointrank.training.finetuning import Pretrained
 from pointrank.training.presets import PRESETS, Preset, TrainingProtocol
+from pointrank.training.published import Published, published_recipe
 
 MIN_BATCH, MAX_BATCH = 2, 32
 SPARSE_COVER: dict[str, Any] = {"overlap": 1.3, "inner": 0.99}
@@ -90,6 +91,12 @@ class Recipe(BaseModel):
         }
         params |= {f"model.args.{name}": json.dumps(value) for name, value in self.model_args.items()}
         params |= {f"augment.{name}": value for name, value in asdict(protocol.augmentation).items()}
+        rare = {
+            "floor": protocol.floor,
+            "decay_all": int(protocol.decay_all),
+            "frozen_norms": int(protocol.frozen_norms),
+        }
+        params |= {f"train.{name}": value for name, value in rare.items() if value}
         params |= {"model.init": self.init} if self.init else {}
         params |= {"sampling.inputs": ",".join(sample.inputs) or "none"}
         params |= {"score.mean": "union" if sample.published else "truth"}
@@ -106,10 +113,14 @@ def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = Non
     if init:
         init.check(options, corpus)
         model, args = init.model(model if "model" in options.model_fields_set else None), init.metadata.model_args
+    check_model_args(model, args)
+    own = published_recipe(model, args, corpus.scene) if name == "paper" else Published()
+    if init:
         sample = _inherited_sample(options, corpus, preset, init.metadata.sample)
     else:
+        cut = own.sample if options.sampler in (None, own.sample.get("sampler")) else {}
+        options = options.model_copy(update={key: getattr(options, key) or value for key, value in cut.items()})
         sample = _sample_spec(options, corpus, preset, published=name == "paper")
-    check_model_args(model, args)
     spec = ModelSpec(
         features=input_width(sample),
         classes=len(corpus.classes),
@@ -121,11 +132,12 @@ def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = Non
     )
     usual, factory = preset.protocol, find_factory(model)
     if isinstance(factory, type) and issubclass(factory, PackedNetwork):
-        usual = replace(usual, **factory.defaults(spec, published=name == "paper"))
+        usual = replace(usual, **factory.defaults)
+    usual = replace(usual, **own.protocol)
     if name != "paper":  # a step keeps about its number of points, whatever a sample holds
         samples = round(usual.batch_size * preset.points / sample.points)
         usual = replace(usual.fine_tuning() if init else usual, batch_size=min(max(samples, MIN_BATCH), MAX_BATCH))
-    protocol = _protocol(options, corpus, usual, sample)
+    protocol = _protocol(options, corpus, usual, sample, own.visits)
     try_factories(protocol, spec.classes, sample)
     return Recipe(
         model=model,
@@ -139,13 +151,15 @@ def resolve(options: TrainOptions, corpus: Corpus, init: Pretrained | None = Non
     )
 
 
-def _protocol(options: TrainOptions, corpus: Corpus, usual: TrainingProtocol, sample: SampleSpec) -> TrainingProtocol:
+def _protocol(
+    options: TrainOptions, corpus: Corpus, usual: TrainingProtocol, sample: SampleSpec, visits: int | None
+) -> TrainingProtocol:
     given: dict[str, Any] = options.model_dump(include=PROTOCOL_OPTIONS, exclude_none=True)
     protocol = replace(usual, augmentation=changed_augmentation(usual.augmentation, options.augment), **given)
     if protocol.steps is None:
-        sampler = sampler_for(sample)
-        one_pass = sum(len(sampler.fixed_centres(clouds, None)) for clouds in corpus.split("train").values())
-        return replace(protocol, steps=math.ceil(one_pass / protocol.batch_size))
+        sampler, datasets = sampler_for(sample), corpus.split("train").values()
+        samples = sum(visits * len(own) if visits else len(sampler.fixed_centres(own, None)) for own in datasets)
+        return replace(protocol, steps=math.ceil(samples / protocol.batch_size))
     return protocol
 
 

@@ -35,6 +35,7 @@ class Trainer:
         optimiser: str = "adamw",
         rate: float = 1e-3,
         weight_decay: float = 0.0,
+        decay_all: bool = False,
         clip: float = 0.0,
         average: float = 0.0,
     ) -> None:
@@ -47,8 +48,8 @@ class Trainer:
         self._modules.to(device).train()
         capture = can_capture(network, self.device) and can_capture(self.loss, self.device)
         capture = capture and optimiser in OPTIMISERS and steps >= MIN_STEPS_TO_CAPTURE
-        self.optimiser = Optimiser(optimiser, self._modules, rate, weight_decay, capture)
-        self.replayer = Replayer(self.device) if capture else None
+        self.optimiser = Optimiser(optimiser, self._modules, rate, weight_decay, capture, decay_all)
+        self.replayer = Replayer(self.device, network) if capture else None
         self.average = Average(network, average) if average else None
 
     @property

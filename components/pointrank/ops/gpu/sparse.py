@@ -1,4 +1,4 @@
-"""Neighbour tables by bisection, and sparse convolution as a product that gathers its own rows."""
+"""Sparse convolution as a product that gathers its own rows."""
 
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
@@ -8,21 +8,13 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from pointrank.ops import curves, plain
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import alignment, dot_precision, load_rows
 from pointrank.ops.sparse import Table
 
-X, CLOUD, LAST = map(tl.constexpr, (curves.AXES[0], curves.CLOUD, plain.LAST))
 ROWS = 64
 PROGRAMS = 1024
 """About so many share the sums of a weight's gradient."""
-
-
-def find_sites(keys: Tensor, offsets: Tensor) -> Tensor:
-    rows, size = keys.new_empty(len(offsets), len(keys), dtype=torch.int32), len(keys)
-    launch(_find, (triton.cdiv(size, 256), len(offsets)), keys, offsets, rows, size, size.bit_length(), ROWS=256)
-    return rows
 
 
 def convolve(x: Tensor, weight: Tensor, table: Table) -> Tensor:
@@ -55,23 +47,6 @@ def _constants(x: Tensor, outputs: int, depth: int) -> dict[str, int | str]:
         "PRECISION": dot_precision(x),
         "num_stages": 2,
     }
-
-
-@triton.jit(do_not_specialize=["size", "rounds"])
-def _find(keys, offsets, rows, size, rounds, ROWS: tl.constexpr):
-    site, offset = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.program_id(1)
-    key = tl.load(keys + site, site < size, other=0)
-    real, wanted = (site < size) & (key != LAST), key & CLOUD
-    for axis in tl.static_range(3):
-        bits = tl.full((), X, tl.int64) >> axis
-        wanted |= ((key | ~bits) + tl.load(offsets + 3 * offset + axis)) & bits
-    row = tl.zeros((ROWS,), tl.int32)
-    for done in range(rounds):
-        further = row + (1 << (rounds - 1 - done))
-        inside = real & (further < size)
-        row = tl.where(inside & (tl.load(keys + further, inside, other=0) <= wanted), further, row)
-    found = real & (tl.load(keys + row) == wanted)
-    tl.store(rows + offset.to(tl.int64) * size + site, tl.where(found, row, -1), site < size)
 
 
 @triton.jit(do_not_specialize=["offsets", "size", "inputs", "outputs"])
