@@ -1,5 +1,6 @@
 """Train, track, tune and rank point-cloud segmentation models."""
 
+import gc
 import importlib
 import os
 from typing import TYPE_CHECKING, Any
@@ -27,7 +28,12 @@ def run(command: str, /, **options: Any) -> "Outcome":
 
         executors.start_ahead(executors.TRAINING)  # the workers import while this process does
     module = "import_results" if command == "import" else command
-    return importlib.import_module(f"pointrank.workflows.{module}").run(parsed)
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000, 50, 100)  # imports and tables make many objects, and little garbage
+    try:
+        return importlib.import_module(f"pointrank.workflows.{module}").run(parsed)
+    finally:
+        gc.set_threshold(*usual)
 
 
 def load(checkpoint: str | os.PathLike[str], device: str = "auto", model: str | None = None) -> "Classifier":

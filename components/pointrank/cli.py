@@ -79,7 +79,6 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, str]]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(100_000, 50, 100)  # importing torch and mlflow makes many objects and no garbage
     atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
