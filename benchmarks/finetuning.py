@@ -3,7 +3,8 @@
     python -m benchmarks.finetuning site.laz other.laz [--tiles 2 6] [--init builtin:aerial]
 
 Each site is cut into 4 x 4 tiles. Those of one colour of a chessboard are the test data, and some of the others, spread
-over the site, are the labelled tiles. Both runs take the steps that --init takes by default.
+over the site, are the labelled tiles. Both runs take the steps that --init takes by default. With no labelled tile, the
+first model is scored as it is.
 """
 
 import argparse
@@ -34,17 +35,14 @@ def cut(site: Path, folder: Path) -> list[str]:
 
 
 def miou(tiles: list[str], labelled: int, init: str | None) -> float:
-    train, test = (
-        [tiles[at] for at in LABELLED[:labelled]],
-        [tile for at, tile in enumerate(tiles) if at not in LABELLED],
-    )
-    Path("site.json").write_text(json.dumps({"datasets": {"site": {"train": train, "test": test}}}))
+    site = {"labels": "asprs", "test": [tile for at, tile in enumerate(tiles) if at not in LABELLED]}
+    site |= {"train": [tiles[at] for at in LABELLED[:labelled]]} if labelled else {}
+    Path("site.json").write_text(json.dumps({"datasets": {"site": site}}))
     budget = PRESETS["quick", "aerial"].protocol.fine_tuning()
+    training = {"preset": "quick", "epochs": budget.epochs, "steps": budget.steps, "init": init}
+    command, options = ("train", training) if labelled else ("evaluate", {"checkpoint": init})
     with redirect_stdout(io.StringIO()):
-        run = pointrank.run(
-            "train", data="site.json", preset="quick", epochs=budget.epochs, steps=budget.steps, init=init
-        )
-    return run.metrics["test/miou"]
+        return pointrank.run(command, data="site.json", **options).metrics["test/miou"]
 
 
 def main() -> None:
@@ -55,6 +53,8 @@ def main() -> None:
     given = parser.parse_args()
     with workspace() as folder:
         sites = {site.stem: cut(site, folder) for site in given.sites}
+        for name, tiles in sites.items():
+            print(f"{name}, no tiles: {miou(tiles, 0, given.init):.3f}", flush=True)
         for labelled in given.tiles:
             gains = []
             for name, tiles in sites.items():

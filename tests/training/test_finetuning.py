@@ -44,6 +44,14 @@ def test_a_run_inherits_the_network_and_its_samples_and_starts_where_that_ended(
         fit(data, resolved, tmp_path, "cpu", init=replace(init, digest="another"))
 
 
+def test_the_weights_learn_and_the_norms_keep_their_statistics(first, tmp_path):
+    init, data = first[0], corpus()
+    fit(data, recipe(data, init, epochs=2, steps=2, batch_size=2), tmp_path, "cpu", init=init)
+    tuned = Pretrained.read(tmp_path / "artifacts/model").weights
+    same = {name for name, value in tuned.items() if torch.equal(value, init.weights[name])}
+    assert same == {name for name in tuned if "running_" in name} != set()
+
+
 def test_the_defaults_are_short_and_the_sampling_may_change(first):
     anew, tuned = recipe(corpus(), None), recipe(corpus(), first[0], radius=20)
     assert tuned.epochs * tuned.steps < anew.epochs * anew.steps / 2
@@ -88,12 +96,13 @@ def carried(first, name, old, new):
 
 @pytest.mark.parametrize("name", [*NETWORKS, "tests.training.own_recipe:network"])
 @pytest.mark.parametrize("classes", [("C", "new", "a"), ("c", "new", "a", "other")], ids=len)
-def test_classes_keep_their_logits_by_name(first, name, classes):
+def test_classes_keep_their_logits_by_name(first, name, classes, capsys):
     new = {"classes": classes, "spec": replace(SCENE, classes=len(classes))}
     source, target, afresh = carried(first, name, {"classes": ("a", "b", "c"), "spec": SCENE}, new)
     before, after = forward(source, example(SCENE)), forward(target, example(SCENE))
     torch.testing.assert_close(after[:, [0, 2]], before[:, [2, 0]])
     assert afresh == [classes[1], *classes[3:]]
+    assert "will not have them: b." in capsys.readouterr().out
     assert not torch.allclose(after[:, 1], before[:, 1])
 
 

@@ -10,7 +10,9 @@ import torch
 from torch import nn
 
 from pointrank.config import TrainOptions
+from pointrank.console import say
 from pointrank.data import Corpus, trained_on
+from pointrank.data.datasets.notes import listed
 from pointrank.data.labels.maps import name_key
 from pointrank.errors import InputError
 from pointrank.inference.classifier import REFINER
@@ -93,6 +95,8 @@ class Pretrained:
             network.load_state_dict(state)
         except (ValueError, RuntimeError, IndexError):
             raise InputError(f"--init does not fit the network {new.model}; it was trained as {old.model}.") from None
+        if dropped := [name for place, name in enumerate(old.classes) if place not in kept.values()]:
+            say(f"The labels lack these classes of --init, so the new model will not have them: {listed(dropped)}.")
         return [name for place, name in enumerate(new.classes) if place not in kept]
 
 
