@@ -23,7 +23,8 @@ def run(command: str, /, **options: Any) -> "Outcome":
     if command not in COMMANDS:
         raise InputError(f"Unknown command {command}. Choose from {', '.join(COMMANDS)}.")
     parsed = COMMANDS[command].parse(options)
-    if command in ("benchmark", "sweep") and getattr(parsed, "executor", None) == "local":
+    executor = getattr(parsed, "executor", "local" if getattr(parsed, "workers", 1) > 1 else None)
+    if command in ("train", "benchmark", "sweep") and executor == "local" and "RANK" not in os.environ:
         from pointrank.workflows import executors
 
         executors.start_ahead(executors.TRAINING)  # the workers import while this process does

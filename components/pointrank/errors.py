@@ -21,6 +21,10 @@ class OutOfMemoryError(PointrankError):
     """The device has too little memory for these settings."""
 
 
+class WorkerLostError(PointrankError):
+    """Another of the processes that train a run together has stopped."""
+
+
 def require_format(what: str, found: object, supported: int) -> None:
     """Refuse a stored format that this release cannot read."""
     if not isinstance(found, int) or found < 1:

@@ -28,7 +28,7 @@ def fork(tmp_path, monkeypatch):
 
     They are forked from a process that has done the imports, so a test can afford dozens. A killed one has no code.
     """
-    monkeypatch.setattr(local, "find_devices", lambda option: ["cpu"] * 8)
+    monkeypatch.setattr(local, "find_devices", lambda option, workers: ["cpu"] * 8)
 
     def fork(*commands, fault=None):
         logs = [tmp_path / f"forked-{number}.txt" for number in range(len(commands))]

@@ -13,7 +13,7 @@ from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import delivery, schema
 from pointrank.tracking.__main__ import main, send
 from pointrank.tracking.journal import Journal
-from pointrank.tracking.run import create_run
+from pointrank.tracking.run import create_run, end_run
 from pointrank.tracking.store import is_complete
 from tests.workflows.fixtures import logged_steps
 
@@ -215,7 +215,7 @@ def test_a_deleted_child_fails_neither_its_parent_nor_the_command_that_sends(sto
             store.delete_run(deleted)
             run.log_metrics({"loss": 1}, 1)
             (run.artifacts / "a.txt").write_text("a")
-        parent.end_child(other, "KILLED", "Interrupted.")
+        end_run(other, "KILLED", "Interrupted.")
         parent.flush()
     assert is_complete(store.get_run(parent.id)) and store.get_run(other).info.status == "KILLED"
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from pointrank.config.base import MODELS, CommaList, Executor, Model, Probes, Seed, Text
 from pointrank.config.files import named
 from pointrank.config.ranking import RankingOptions
-from pointrank.config.training import ProtocolOptions, TrainOptions
+from pointrank.config.training import ProtocolOptions, TrainOptions, Workers
 from pointrank.errors import InputError
 from pointrank.limits import MAX_NAME_CHARACTERS
 from pointrank.networks import DEFAULT_NETWORK
@@ -19,7 +19,7 @@ FIXED_OPTIONS = {
         "it decides the validation data, which runs must share",
     ),
     **dict.fromkeys(
-        ("config", "experiment", "out", "device", "resume"), "it is no setting of the model or its training"
+        ("config", "experiment", "out", "device", "workers", "resume"), "it is no setting of the model or its training"
     ),
 }
 """The train options that neither a variant nor a search space may set, and why."""
@@ -87,6 +87,7 @@ class BenchmarkOptions(RankingOptions, ProtocolOptions):
     space: SearchSpace = Field("default", description="What those trials search: a built-in space or a YAML file.")
     storage: Storage = None
     executor: Executor = "local"
+    workers: Workers = 1
     probes: Probes = ()
     register_as: Register = None
 

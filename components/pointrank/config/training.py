@@ -12,6 +12,7 @@ from pointrank.networks import DEFAULT_NETWORK
 
 FACTORY = r"[A-Za-z_][\w.]*:[A-Za-z_]\w*"
 Feature = Annotated[Literal["rgb", "normals", "intensity", "returns"], AnyCase]
+Workers = Annotated[int, Field(ge=1, description="The processes that train one run together, one to a GPU.")]
 
 SCHEDULES = ("cosine", "anneal", "onecycle", "exponential", "plateau", "step", "poly", "constant")
 
@@ -102,4 +103,5 @@ class TrainOptions(ProtocolOptions):
 
     model: Model = Field(DEFAULT_NETWORK, description=f"{', '.join(MODELS)}, or module:factory for your own network.")
     seed: Seed = Field(0, description="Fixes the weights, the samples and their order.")
+    workers: Workers = 1
     resume: str | None = Field(None, description="The id of an interrupted run to go on with, under its own options.")

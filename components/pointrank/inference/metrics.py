@@ -7,6 +7,7 @@ import numpy as np
 
 from pointrank.analysis.iou import class_iou, confusion_matrix, mean_iou, shape_iou
 from pointrank.data import Cloud, Corpus
+from pointrank.workers import Workers
 
 
 class Metrics:
@@ -36,6 +37,15 @@ class Metrics:
             score = shape_iou(counts, self._parts[cloud.category])
             for scores in (self._categories[cloud.category], *(self._shapes[group] for group in groups)):
                 scores.append(score)
+
+    def gather(self, workers: Workers) -> None:
+        """Add what the other workers have counted."""
+        tables: list[dict] = [self._pooled, self._shapes, self._categories]
+        gathered = workers.gather([dict(table) for table in tables])
+        for theirs in gathered[: workers.rank] + gathered[workers.rank + 1 :]:
+            for table, other in zip(tables, theirs, strict=True):
+                for key, counted in other.items():
+                    table[key] += counted
 
     def confusion(self) -> np.ndarray:
         """int64 [C, C], over all datasets; rows are the truth."""

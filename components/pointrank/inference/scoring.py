@@ -1,6 +1,7 @@
 """Scores over every original labelled point of a split."""
 
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +13,9 @@ from pointrank.files import atomic
 from pointrank.inference.classifier import Classifier
 from pointrank.inference.metrics import Metrics
 from pointrank.inference.predictor import Prediction
-from pointrank.sampling.blocks import fixed_windows
+from pointrank.sampling.blocks import cut_into_blocks, fixed_windows
 from pointrank.sampling.terrain import with_terrain
+from pointrank.workers import ALONE, Workers
 
 PICTURE_POINTS = 100_000
 PICTURED_AREA_POINTS = 200_000
@@ -32,15 +34,19 @@ class Scored(NamedTuple):
             np.savez(file, confusion=self.metrics.confusion(), **self.picture)
 
 
-def score(classifier: Classifier, corpus: Corpus, split: str, *observers: Observer) -> Scored:
-    """Count the split's predictions. Each of `observers` is called with the dataset's name and each piece."""
+def score(classifier: Classifier, corpus: Corpus, split: str, *observers: Observer, workers: Workers = ALONE) -> Scored:
+    """Count the split's predictions. `observers` get the dataset's name and each piece that this worker classifies."""
     metrics, datasets = Metrics(corpus, split, classifier.metadata.sample.published), corpus.split(split)
     everything = [(dataset, cloud) for dataset, clouds in datasets.items() for cloud in clouds]
     shown_dataset, shown = max(everything, key=lambda pair: _interest(pair[1]))
     pictured, parts = _pictured_rows(shown), []
-    with progress(f"Scoring {split}", sum(cloud.size for _, cloud in everything)) as advance:
+    dealt = 0
+    with progress(f"Scoring {split}", sum(cloud.size for _, cloud in everything) / workers.count) as advance:
         for dataset, clouds in datasets.items():
-            for cloud, points, prediction in classifier.classify_clouds(clouds, probabilities=bool(observers)):
+            blocks = cut_into_blocks(clouds, classifier.sampler, classifier.region_points)
+            read = (block.read(classifier.metadata.sample) for block in workers.own(blocks, dealt))
+            dealt += len(blocks)
+            for cloud, points, prediction in classifier.classify_blocks(filter(None, read), bool(observers)):
                 metrics.add(dataset, cloud, points.labels, prediction.classes)
                 for observe in observers:
                     observe(dataset, cloud, points, prediction)
@@ -48,7 +54,8 @@ def score(classifier: Classifier, corpus: Corpus, split: str, *observers: Observ
                     rows = np.flatnonzero(np.isin(points.index, pictured))
                     parts.append((points.xyz[rows], points.labels[rows], prediction.classes[rows].astype(np.int16)))
                 advance(len(points))
-    xyz, truth, predicted = map(np.concatenate, zip(*parts, strict=True))
+    metrics.gather(workers)
+    xyz, truth, predicted = map(np.concatenate, zip(*chain(*workers.gather(parts)), strict=True))
     order = np.lexsort(xyz.T)[np.random.default_rng(0).permutation(len(xyz))[:PICTURE_POINTS]]
     names = {"dataset": shown_dataset, "name": shown.name, "scene": corpus.scene}
     return Scored(metrics, {"xyz": xyz[order], "truth": truth[order], "predicted": predicted[order]} | names)
@@ -57,11 +64,11 @@ def score(classifier: Classifier, corpus: Corpus, split: str, *observers: Observ
 class Windows:
     """A few fixed areas of a split, scored at full resolution: the same points, whatever the sampler."""
 
-    def __init__(self, classifier: Classifier, corpus: Corpus, split: str) -> None:
-        self._classifier, self._corpus, self._split = classifier, corpus, split
+    def __init__(self, classifier: Classifier, corpus: Corpus, split: str, workers: Workers = ALONE) -> None:
+        self._classifier, self._corpus, self._split, self._workers = classifier, corpus, split, workers
         spec, self._contents = classifier.metadata.sample, {}
         for dataset, clouds in corpus.split(split).items():
-            found = filter(None, (block.read(spec) for block in fixed_windows(clouds, classifier.sampler)))
+            found = filter(None, (block.read(spec) for block in workers.own(fixed_windows(clouds, classifier.sampler))))
             self._contents[dataset] = [
                 c._replace(region=with_terrain(c.region)) if spec.needs_terrain else c for c in found
             ]
@@ -72,6 +79,7 @@ class Windows:
         for dataset, contents in self._contents.items():
             for cloud, points, prediction in self._classifier.classify_blocks(contents):
                 metrics.add(dataset, cloud, points.labels, prediction.classes)
+        metrics.gather(self._workers)
         return metrics.scores()[f"{self._split}/miou"]
 
 

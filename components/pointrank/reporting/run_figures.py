@@ -67,11 +67,17 @@ def _curves(history: Columns) -> Figure:
 def _memory(resources: Columns) -> Figure:
     figure = new_figure(3.0)
     axes = figure.subplots()
-    for key, label in MEMORY.items():
-        if key in resources and np.isfinite(resources[key]).any():
-            axes.plot(resources["time_s"], resources[key], label=label, marker="o" if len(resources[key]) == 1 else "")
-    axes.set(title="Memory (MB)", xlabel="Time (s)", ylim=(0, 1.05 * axes.get_ylim()[1]))
-    figure.legend(loc="outside lower center", ncols=3)
+    workers = resources.get("worker", np.zeros(len(resources["time_s"])))
+    numbers = np.unique(workers).astype(int)
+    keys = [key for key in MEMORY if key in resources and np.isfinite(resources[key]).any()]
+    title, lines = "Memory (MB)", [(0, key, MEMORY[key]) for key in keys]
+    if len(numbers) > 1:
+        title, lines = f"Memory (MB): {MEMORY[keys[0]]}", [(number, keys[0], f"worker {number}") for number in numbers]
+    for number, key, label in lines:
+        times, values = (resources[column][workers == number] for column in ("time_s", key))
+        axes.plot(times, values, label=label, marker="o" if len(values) == 1 else "")
+    axes.set(title=title, xlabel="Time (s)", ylim=(0, 1.05 * axes.get_ylim()[1]))
+    figure.legend(loc="outside lower center", ncols=4)
     return figure
 
 

@@ -1,7 +1,7 @@
 """A split as batches on the model's device. Data that fits stays there; larger data passes through in blocks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from pointrank.data import Corpus
-from pointrank.ops.ragged import take
+from pointrank.ops.ragged import ranges, starts, take
 from pointrank.sampling.augment import Augmentation
 from pointrank.sampling.batching import Batches, balanced, consecutive, pack
 from pointrank.sampling.blocks import Block, Contents, cut_into_blocks
@@ -22,6 +22,7 @@ from pointrank.sampling.samples import Samples
 from pointrank.sampling.store import PointStore
 from pointrank.sampling.terrain import with_terrain
 from pointrank.sampling.threads import ahead
+from pointrank.workers import ALONE, Workers
 
 BLOCK_POINTS = 2**20
 STORE_POINTS = 2**23
@@ -53,8 +54,18 @@ class _Loaded(NamedTuple):
 
 
 class Loader:
-    def __init__(self, corpus: Corpus, split: str, sampler: Sampler, batch_size: int, device: torch.device) -> None:
-        self._split, self._classes = corpus.split(split), corpus.classes
+    """Several `workers` all cut the samples that one would. Each describes and packs only its own."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        split: str,
+        sampler: Sampler,
+        batch_size: int,
+        device: torch.device,
+        workers: Workers = ALONE,
+    ) -> None:
+        self._split, self._classes, self._workers = corpus.split(split), corpus.classes, workers
         self._sampler, self._batch_size, self._device = sampler, batch_size, device
         self._blocks = [cut_into_blocks(own, sampler, BLOCK_POINTS, sampler.densest) for own in self._split.values()]
         self._group_size = batch_size * max(GROUP_POINTS[device.type] // (batch_size * sampler.spec.points), 1)
@@ -64,7 +75,7 @@ class Loader:
         self._fits = size <= max(STORE_POINTS, RESIDENT_SHARE * memory / POINT_BYTES)
 
     def training(self, steps: int, augmentation: Augmentation, balance: float, *seed: int) -> Iterator[Group]:
-        """Random samples, equally many from each dataset."""
+        """Random samples, equally many from each dataset. A worker gets a share of each batch, unless that is empty."""
         random = Randomness(self._device, *seed)
         for loaded, own_steps in self._stores(steps, random):
             store, left = loaded.store, own_steps * self._batch_size
@@ -73,10 +84,17 @@ class Loader:
                 rows, left = next(draws)[:left], left - self._group_size
                 density = augmentation.densities(self._sampler, len(rows), random)
                 if samples := self._cut(store, take(store.owner, rows), take(store.xyz, rows), random, density):
-                    yield self._pack(augmentation(samples, random), loaded.sources, random.host)
+                    samples = augmentation(samples, random)
+                    shares = map(self._workers.own, self._members(samples, random.host))
+                    yield from self._pack(samples, shares, loaded.sources, random.host)
 
     def fixed(self, count: int | None) -> Iterator[Group]:
-        return (self._pack(*pair, np.random.default_rng(0)) for pair in self.fixed_samples(count))
+        """Workers take turns at whole batches."""
+        dealt = 0
+        for samples, sources in self.fixed_samples(count):
+            members = self._members(samples, rng := np.random.default_rng(0))
+            yield from self._pack(samples, self._workers.own(members, dealt), sources, rng)
+            dealt += len(members)
 
     def fixed_samples(self, count: int | None) -> Iterator[tuple[Samples, list[Source]]]:
         """The same for every model and seed: `count` a dataset or shape category, or with None the whole split."""
@@ -109,9 +127,18 @@ class Loader:
         crops, _ = sampler.limit(sampler.subsample(store, sampler.crop(store, region, centre, density), centre + away))
         return sampler.centred(store, crops) if len(crops.counts) else None
 
-    def _pack(self, samples: Samples, sources: list[Source], rng: np.random.Generator) -> Group:
-        members = balanced(samples.counts.cpu().numpy(), self._batch_size, rng)
-        return Group(pack(samples, self._sampler, members, rng), sources)
+    def _members(self, samples: Samples, rng: np.random.Generator) -> list[np.ndarray]:
+        return balanced(samples.counts.cpu().numpy(), self._batch_size, rng)
+
+    def _pack(
+        self, samples: Samples, shares: Iterable[Sized], sources: list[Source], rng: np.random.Generator
+    ) -> Iterator[Group]:
+        """A group with a batch for each share that names any samples, if one does."""
+        if not (members := [np.array(share) for share in shares if len(share)]):
+            return
+        if len(own := np.sort(np.concatenate(members))) < len(samples.counts):
+            samples, members = _only(samples, own), [np.searchsorted(own, member) for member in members]
+        yield Group(pack(samples, self._sampler, members, rng), sources)
 
     def _stores(self, steps: int, random: Randomness) -> Iterator[tuple[_Loaded, int]]:
         """Each store of an epoch, with its number of steps."""
@@ -174,3 +201,16 @@ class Loader:
         store, order = whole.indexed(rows, counts, self._sampler.radii(whole))
         datasets = [source.dataset for source in found]
         return _Loaded(store, list(found), LabelledRows(store, take(in_core, take(rows, order)), datasets))
+
+
+def _only(samples: Samples, numbers: np.ndarray) -> Samples:
+    chosen = torch.from_numpy(numbers).to(samples.xyz.device)
+    places, owner = ranges(starts(samples.counts)[chosen], samples.counts[chosen])
+    return replace(
+        samples,
+        **{name: take(getattr(samples, name), places) for name in ("xyz", "labels", "rows")},
+        **{name: getattr(samples, name)[chosen] for name in ("counts", "region")},
+        attributes={name: take(values, places) for name, values in samples.attributes.items()},
+        recorded={name: has[chosen] for name, has in samples.recorded.items()},
+        owner=owner,
+    )

@@ -34,6 +34,14 @@ def create_run(experiment_id: str, kind: str, name: str | None = None, tags: Map
     return store.client().create_run(experiment_id, tags=_as_text({**own, **tags}), run_name=name).info.run_id
 
 
+def end_run(run_id: str, status: str, reason: str) -> None:
+    """Let a run that no process is writing to end as FAILED or KILLED, unless it finished on this machine."""
+    journal = Journal(run_id)
+    with suppress(Timeout), journal.lock.acquire(timeout=GRACE_S):
+        if delivery.last_status(journal.open()) != "FINISHED":
+            journal.append(status=status, tags=_as_text({schema.ERROR: reason}))
+
+
 def _as_text(values: Mapping[str, object]) -> dict[str, str]:
     return {
         schema.safe_key(key): store.redact(str(value))[:MAX_VALUE_LENGTH]
@@ -117,13 +125,6 @@ class Run:
     def adopt(self, run_id: str) -> None:
         """Take on sending whatever the process of the child run `run_id` leaves unsent on this machine."""
         self._uploader.children.append(Journal(run_id))
-
-    def end_child(self, run_id: str, status: str, reason: str) -> None:
-        """End a child run that no process is writing to as FAILED or KILLED, unless it finished on this machine."""
-        journal = Journal(run_id)
-        with suppress(Timeout), journal.lock.acquire(timeout=GRACE_S):
-            if delivery.last_status(journal.open()) != "FINISHED":
-                journal.append(status=status, tags=_as_text({schema.ERROR: reason}))
 
     def flush(self) -> None:
         """Return when the store has all that this run and its children logged."""

@@ -24,7 +24,7 @@ CPU_ATTENTION = {
 @torch.no_grad()
 def forward_cost(network: nn.Module, spec: ModelSpec, device: torch.device) -> dict[str, float]:
     """`flops` are those of matrix products, convolutions and attention, at two for a multiply-add."""
-    batch = _full_sample(spec).to(device)
+    batch = full_sample(spec).to(device)
     network.eval()
     with countable(), FlopCounterMode(display=False, custom_mapping=CPU_ATTENTION) as counter:
         forward(network, batch, spec)
@@ -36,7 +36,7 @@ def forward_cost(network: nn.Module, spec: ModelSpec, device: torch.device) -> d
     return {"flops": counter.get_total_flops(), "time/latency_ms": statistics.median(times[1:])}
 
 
-def _full_sample(spec: ModelSpec) -> PackedBatch:
+def full_sample(spec: ModelSpec) -> PackedBatch:
     """A rolling sheet at the usual spacing. It is synthetic, so that the cost does not depend on the data."""
     generator, count = torch.Generator().manual_seed(0), spec.points
     xyz = (torch.rand(count, 3, generator=generator) - 0.5) * spec.spacing * math.sqrt(count)

@@ -4,7 +4,7 @@ import math
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -40,12 +40,13 @@ class _Now:
 
 
 class Epochs:
-    """Gives a trainer its batches, and turns its predictions into scores."""
+    """Gives a trainer its batches, and turns its predictions into scores. Those are of all workers' batches."""
 
     def __init__(self, corpus: Corpus, recipe: Recipe, trainer: Trainer, device: torch.device) -> None:
         self._corpus, self._recipe, self._trainer, self._device = corpus, recipe, trainer, device
+        self._workers = trainer.workers
         self._loaders = {
-            split: Loader(corpus, split, sampler_for(recipe.sample), recipe.protocol.batch_size, device)
+            split: Loader(corpus, split, sampler_for(recipe.sample), recipe.protocol.batch_size, device, self._workers)
             for split in ("train", "val", "test")
             if corpus.split(split)
         }
@@ -56,8 +57,12 @@ class Epochs:
         """Read the data, and compile and capture the usual steps. The network and the optimiser stay as they were."""
         before, steps = self._trainer.state(), self._recipe.steps if self._stream else 1
         groups = self._beside_steps(islice(self.training_groups(1, steps), WARM_UP_GROUPS[self._device.type]))
-        for batch in {len(batch.xyz): batch for group in groups for batch in group.batches.batches}.values():
+        batches = {len(batch.xyz): batch for group in groups for batch in group.batches.batches}
+        most = max(self._workers.gather(len(batches)))
+        for batch in batches.values():
             self._trainer.train(batch, 0.0)[0].item()
+        for _ in range(most - len(batches)):
+            self._trainer.follow(0.0)
         self._trainer.restore(before)
         for split in ("val", "test"):
             kept = [batch for group in self._keep(split) for batch in group.batches.batches]
@@ -66,7 +71,8 @@ class Epochs:
 
     def train(self, epoch: int, rates: list[float], advance: Callable[[float], None]) -> tuple[Scores, float]:
         """The scores of the augmented samples as they were trained on, and the median step in milliseconds."""
-        torch.manual_seed(int(np.random.SeedSequence([self._recipe.seed, epoch]).generate_state(1)[0]))
+        seeds = np.random.SeedSequence([self._recipe.seed, epoch]).generate_state(self._workers.count)
+        torch.manual_seed(int(seeds[self._workers.rank]))
         remaining, timers = iter(rates), []
 
         def step(batch: PackedBatch) -> tuple[Tensor, Tensor]:
@@ -76,11 +82,16 @@ class Epochs:
             advance(1)
             return result
 
-        scores = self._score("train", self.training_groups(epoch, len(rates)), step)
-        return scores, statistics.median(start.elapsed_time(end) for start, end in timers)
+        metrics, losses = self._count("train", self.training_groups(epoch, len(rates)), step)
+        for rate in remaining:
+            self._trainer.follow(rate)
+        # A step's loss is that of its whole batch, and the first worker has a share of every one.
+        losses, times = self._workers.from_first(lambda: (losses, [start.elapsed_time(end) for start, end in timers]))
+        return self._scores("train", metrics, losses), statistics.median(times)
 
     def evaluate(self, split: str) -> Scores:
-        return self._score(split, self.fixed_groups(split), self._trainer.evaluate)
+        metrics, losses = self._count(split, self.fixed_groups(split), self._trainer.evaluate)
+        return self._scores(split, metrics, list(chain(*self._workers.gather(losses))))
 
     def training_groups(self, epoch: int, steps: int) -> Iterator[Group]:
         protocol = self._recipe.protocol
@@ -89,7 +100,9 @@ class Epochs:
     def fixed_groups(self, split: str) -> Iterable[Group]:
         if split not in self._loaders:
             return ()
-        return self._kept.get(split) or self._loaders[split].fixed(self._recipe.protocol.scored_samples)
+        if split in self._kept:
+            return self._kept[split]
+        return self._loaders[split].fixed(self._recipe.protocol.scored_samples)
 
     def _keep(self, split: str) -> list[Group]:
         """The split's first fixed groups, which are kept if they are all."""
@@ -100,15 +113,22 @@ class Epochs:
                 return groups
         return self._kept.setdefault(split, groups)
 
-    def _score(self, split: str, groups: Iterable[Group], step: Step) -> Scores:
+    def _scores(self, split: str, metrics: Metrics, losses: list[float]) -> Scores:
+        metrics.gather(self._workers)
+        if split == "test" or not losses:  # test data never decides a run's fate
+            return metrics.scores()
+        _require_finite(split, losses)
+        return metrics.scores() | {f"{split}/loss": statistics.fmean(losses)}
+
+    def _count(self, split: str, groups: Iterable[Group], step: Step) -> tuple[Metrics, list[float]]:
         """A group's results are fetched once the next is ready, and counted while the device works on that."""
         metrics, losses = Metrics(self._corpus, split, self._recipe.sample.published), list[float]()
         datasets = list(self._corpus.split(split))
 
         def count(sources: list[Source], confusions: Tensor, own_losses: Tensor) -> None:
             losses.extend(own_losses.tolist())
-            if split != "test" and not math.isfinite(sum(losses)):  # test data never decides a run's fate
-                raise DivergedError(f"The {split} loss became {sum(losses)}. Train again with a lower --rate.")
+            if split == "train":
+                _require_finite(split, losses)
             for (dataset, block), confusion in zip(sources, confusions.numpy(), strict=True):
                 metrics.add_counts(datasets[dataset], block.clouds[0], confusion)
 
@@ -121,7 +141,7 @@ class Epochs:
                 count(*finished)
         if running:
             count(running[1], running[2].cpu(), running[3].cpu())
-        return metrics.scores() | ({f"{split}/loss": statistics.fmean(losses)} if losses and split != "test" else {})
+        return metrics, losses
 
     def _confusions(self, group: Group, predicted: Tensor) -> tuple[list[Source], Tensor]:
         """A matrix for each shape, or for each region of scenes; and where each is from."""
@@ -152,3 +172,8 @@ class Epochs:
         event = torch.cuda.Event(enable_timing=True)
         event.record(torch.cuda.current_stream(self._device))
         return event
+
+
+def _require_finite(split: str, losses: list[float]) -> None:
+    if not math.isfinite(sum(losses)):
+        raise DivergedError(f"The {split} loss became {sum(losses)}. Train again with a lower --rate.")

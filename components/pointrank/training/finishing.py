@@ -21,6 +21,7 @@ from pointrank.sampling.blocks import Contents, random_windows
 from pointrank.sampling.terrain import with_terrain
 from pointrank.sampling.threads import ahead
 from pointrank.training.recipe import Recipe
+from pointrank.workers import Workers
 
 STEPS_PER_WINDOW, MOST_WINDOWS = 40, 400
 """The per-point stage learns from a window of the training data for so many of the network's steps."""
@@ -29,18 +30,23 @@ CALIBRATED_POINTS = 50_000
 """Of each validation dataset."""
 
 
-def finish(classifier: Classifier, corpus: Corpus, recipe: Recipe, evidence: Path) -> dict[str, float]:
+def finish(
+    classifier: Classifier, corpus: Corpus, recipe: Recipe, evidence: Path, workers: Workers
+) -> dict[str, float]:
     """Complete the classifier, and score it on every labelled point.
 
     The pictures show the test split, or validation where there is none.
     """
     if recipe.sample.needs_terrain:
-        classifier.predictor.refiner = fit_refiner(classifier, corpus, recipe)
+        refiner = workers.from_first(lambda: fit_refiner(classifier, corpus, recipe).cpu())
+        classifier.predictor.refiner = refiner.to(classifier.device)
     calibration = Calibration(corpus, "val")
-    results = [score(classifier, corpus, "val", calibration.observe)]
+    results = [score(classifier, corpus, "val", calibration.observe, workers=workers)]
+    calibration.gather(workers)
     classifier.calibrate(calibration.temperature())
-    results += [score(classifier, corpus, "test")] if corpus.split("test") else []
-    results[-1].save(evidence)
+    results += [score(classifier, corpus, "test", workers=workers)] if corpus.split("test") else []
+    if workers.first:
+        results[-1].save(evidence)
     return {key: value for result in results for key, value in result.metrics.scores().items()}
 
 
@@ -106,6 +112,9 @@ class Calibration:
         assert prediction.probabilities is not None
         rows = np.flatnonzero(points.labels >= 0)[:: self._strides[dataset]]
         self._parts.append((prediction.probabilities[rows], points.labels[rows]))
+
+    def gather(self, workers: Workers) -> None:
+        self._parts = [part for parts in workers.gather(self._parts) for part in parts]
 
     def temperature(self) -> float:
         """The one under which the truth is the most likely (Guo et al., 2017)."""

@@ -3,8 +3,11 @@
 import csv
 import statistics
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -26,10 +29,11 @@ from pointrank.training.epochs import Epochs
 from pointrank.training.finetuning import Pretrained
 from pointrank.training.finishing import finish
 from pointrank.training.recipe import Recipe
-from pointrank.training.resources import Measurements, Monitor
+from pointrank.training.resources import Measurements, Monitor, shared_memory
 from pointrank.training.schedule import epoch_rates
 from pointrank.training.state import RunProgress, StateFolder
 from pointrank.training.trainer import Trainer
+from pointrank.workers import ALONE, Workers
 
 SUMMARY_FORMAT = 1
 PHASES = ("time/train_s", "time/val_s", "time/test_s")
@@ -46,6 +50,7 @@ def fit(
     on_resources: Listener = lambda row: None,
     comparable: bool = False,
     init: Pretrained | None = None,
+    workers: Workers = ALONE,
 ) -> Measurements:
     """Train in `folder`, going on from its last finished epoch, and return the summary.
 
@@ -53,17 +58,18 @@ def fit(
     `on_resources` gets each row of resources.csv, from another thread.
     With `comparable`, each epoch also has `val/common_miou`, on points that do not depend on the recipe.
     `init` is the checkpoint that the recipe was resolved with.
+    Each of the `workers` makes this call. Only the first uses its `folder` and its listeners.
     """
     with _memory_explained(recipe):
         where, state, artifacts = pick_device(device), StateFolder(folder / "state"), folder / "artifacts"
         torch.manual_seed(recipe.seed)
         metadata = _metadata(corpus, recipe, init)
-        trainer = make_trainer(_network(metadata, init), corpus, recipe, where)
+        trainer = make_trainer(_network(metadata, init), corpus, recipe, where, workers)
         network = trainer.evaluated
         epochs = Epochs(corpus, recipe, trainer, where)
         classifier = Classifier(metadata, network, where)
-        windows = Windows(classifier, corpus, "val") if comparable else None
-        progress, tensors = state.load()
+        windows = Windows(classifier, corpus, "val", workers) if comparable else None
+        progress, tensors = workers.from_first(state.load)
         if tensors:
             trainer.restore(tensors)
             say(f"Going on after epoch {len(progress.history)}.")
@@ -73,30 +79,39 @@ def fit(
 
         done, total = len(progress.history), recipe.epochs
         held = sum(tensor.nbytes for tensor in trainer.state().values()) if where.type == "cpu" else 0
+        unsent: deque[Measurements] = deque()
+        trace = progress.trace if workers.first else replace(progress.trace, rows=[])
         with (
-            Monitor(where, progress.trace, on_resources, held) as monitor,
+            Monitor(where, trace, on_resources if workers.first else unsent.append, held) as monitor,
             progress_bar(recipe.model, total * recipe.steps, done * recipe.steps) as advance,
         ):
             for monitor.epoch in range(done + 1, total + 1):
                 row = _run_epoch(epochs, recipe, progress, advance)
                 row |= {"val/common_miou": windows.miou()} if windows else {}
-                state.save(progress, trainer.state(), network.state_dict())
-                _write_tables(artifacts, progress)
-                say(_describe(row, total))
-                on_epoch(row)
-        _write_tables(artifacts, progress)
+                _gather_traces(unsent, progress, workers, on_resources)
+                if workers.first:
+                    state.save(progress, trainer.state(), network.state_dict())
+                    _write_tables(artifacts, progress)
+                    say(_describe(row, total))
+                    on_epoch(row)
+        _gather_traces(unsent, progress, workers, on_resources)
 
-        network.load_state_dict(state.best_weights(progress))
+        network.load_state_dict(workers.from_first(lambda: state.best_weights(progress)))
         network.eval()
-        summary = _training_summary(network, progress) | monitor.summary() | forward_cost(network, recipe.spec, where)
+        summary = _training_summary(network, progress) | shared_memory(workers.gather(monitor.summary()))
+        summary |= workers.from_first(lambda: forward_cost(network, recipe.spec, where))
         with _timed(summary, "time/final_s"):
-            summary |= finish(classifier, corpus, recipe, folder / "evidence.npz")
-        classifier.save(artifacts / "model")
-        write_json(artifacts / "summary.json", summary)
+            summary |= finish(classifier, corpus, recipe, folder / "evidence.npz", workers)
+        if workers.first:
+            _write_tables(artifacts, progress)
+            classifier.save(artifacts / "model")
+            write_json(artifacts / "summary.json", summary)
         return summary
 
 
-def make_trainer(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device) -> Trainer:
+def make_trainer(
+    network: torch.nn.Module, corpus: Corpus, recipe: Recipe, device: torch.device, workers: Workers = ALONE
+) -> Trainer:
     protocol = recipe.protocol
     weights = torch.from_numpy(class_weights(corpus.split("train"), protocol.weight_power)).float()
     return Trainer(
@@ -113,6 +128,7 @@ def make_trainer(network: torch.nn.Module, corpus: Corpus, recipe: Recipe, devic
         clip=protocol.clip,
         average=protocol.average,
         steps=recipe.epochs * recipe.steps,
+        workers=workers,
     )
 
 
@@ -177,8 +193,20 @@ def _training_summary(network: torch.nn.Module, progress: RunProgress) -> Measur
     } | {phase: sum(row[phase] for row in history) for phase in PHASES}
 
 
+def _gather_traces(unsent: deque[Measurements], progress: RunProgress, workers: Workers, listener: Listener) -> None:
+    """Bring the other workers' new rows to the first."""
+    own = [{"worker": workers.rank} | unsent.popleft() for _ in range(len(unsent))]
+    for row in chain(*workers.gather(own)):
+        if workers.first:
+            progress.other_rows.append(row)
+            listener(row)
+
+
 def _write_tables(artifacts: Path, progress: RunProgress) -> None:
-    for name, rows in (("history.csv", progress.history), ("resources.csv", list(progress.trace.rows))):
+    traces = list(progress.trace.rows)
+    if progress.other_rows:
+        traces = [{"worker": 0} | row for row in traces] + sorted(progress.other_rows, key=lambda row: row["worker"])
+    for name, rows in (("history.csv", progress.history), ("resources.csv", traces)):
         with atomic(artifacts / name) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list({key: None for row in rows for key in row}))
             writer.writeheader()

@@ -2,9 +2,11 @@
 
 import os
 import platform
+import statistics
 import threading
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import TracebackType
@@ -35,6 +37,20 @@ def hardware(device: torch.device | str) -> dict[str, str]:
         name, memory = f"{_processor()}, {threads} thread{'s' * (threads > 1)}, {gigabytes:.0f} GB", "host"
         source = "resident growth"
     return {"name": name, "memory": memory, "kernels": usual_path(device), "memory_source": source}
+
+
+def shared_hardware(each: Sequence[dict[str, str]]) -> dict[str, str]:
+    """From the `hardware` of each worker of a run. The name counts the devices, so unlike runs differ in it."""
+    together = {key: " + ".join(sorted({own[key] for own in each})) for key in each[0]}
+    if len(each) > 1:
+        names = sorted(Counter(own["name"] for own in each).items())
+        together["name"] = " + ".join(f"{count} x {name}" for name, count in names)
+    return together | {"devices": str(len(each))}
+
+
+def shared_memory(each: Sequence[Measurements]) -> Measurements:
+    """From the `Monitor.summary` of each worker of a run: the mean on a device, and the highest peak on any."""
+    return {key: (max if "peak" in key else statistics.fmean)([own[key] for own in each]) for key in each[0]}
 
 
 def _processor() -> str:

@@ -22,6 +22,9 @@ class RunProgress:
     """The median training step of each epoch."""
     compile_s: float = 0.0
     trace: Trace = field(default_factory=Trace)
+    """The first worker's."""
+    other_rows: list[Measurements] = field(default_factory=list)
+    """Of the other workers' traces."""
 
     @property
     def best(self) -> Measurements:

@@ -8,8 +8,11 @@ from pointrank.models.capture import BatchFunction, Replayer, can_capture
 from pointrank.models.runtime import forward_with_penalty
 from pointrank.models.spec import ModelSpec
 from pointrank.training.averaging import Average
+from pointrank.training.cost import full_sample
 from pointrank.training.losses import build_loss
 from pointrank.training.optimisers import OPTIMISERS, Optimiser
+from pointrank.training.parallel import ParallelBackward
+from pointrank.workers import ALONE, Workers
 
 MIN_STEPS_TO_CAPTURE = 10
 """A shorter run does not repay the capture of a CUDA graph."""
@@ -20,6 +23,7 @@ class Trainer:
 
     With `average`, the decay of a moving average, it is the averaged network that is evaluated and kept. On a GPU,
     steps are replayed as CUDA graphs if the network and the loss are `capturable` and the optimiser is built in.
+    Among several `workers` they are not: `train` then gets this worker's share of each batch.
     """
 
     def __init__(
@@ -38,6 +42,7 @@ class Trainer:
         decay_all: bool = False,
         clip: float = 0.0,
         average: float = 0.0,
+        workers: Workers = ALONE,
     ) -> None:
         self.device, self.network, self.spec, self.clip = torch.device(device), network, spec, clip
         weights = torch.ones(spec.classes) if class_weights is None else class_weights
@@ -46,7 +51,9 @@ class Trainer:
         if isinstance(self.loss, nn.Module):  # it may have parameters of its own
             self._modules["loss"] = self.loss
         self._modules.to(device).train()
-        capture = can_capture(network, self.device) and can_capture(self.loss, self.device)
+        self.workers = workers
+        self._parallel = ParallelBackward(network, self.loss, spec, workers) if workers.count > 1 else None
+        capture = can_capture(network, self.device) and can_capture(self.loss, self.device) and not self._parallel
         capture = capture and optimiser in OPTIMISERS and steps >= MIN_STEPS_TO_CAPTURE
         self.optimiser = Optimiser(optimiser, self._modules, rate, weight_decay, capture, decay_all)
         self.replayer = Replayer(self.device, network) if capture else None
@@ -59,12 +66,14 @@ class Trainer:
 
     def train(self, batch: PackedBatch, rate: float) -> tuple[Tensor, Tensor]:
         """Take one step at this learning rate. Returns the loss and the predicted classes [R], on the device."""
-        self._set_mode(training=True)
-        self.optimiser.set_rate(rate)
-        results = self._run(self._train, batch)
-        if self.average:
-            self.average.update()
-        return results
+        if self._parallel:
+            self._parallel.shares.agree(batch)
+        return self._step(batch, rate)
+
+    def follow(self, rate: float) -> None:
+        """Take the step that other workers take, if any does, with no share of its batch."""
+        if self._parallel and self._parallel.shares.agree(None):
+            self._step(full_sample(self.spec), rate)
 
     @torch.no_grad()
     def evaluate(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
@@ -93,23 +102,35 @@ class Trainer:
         if self.network.training != training:
             self._modules.train(training)
 
+    def _step(self, batch: PackedBatch, rate: float) -> tuple[Tensor, Tensor]:
+        self._set_mode(training=True)
+        self.optimiser.set_rate(rate)
+        results = self._run(self._train, batch)
+        if self.average:
+            self.average.update()
+        return results
+
     def _run(self, step: BatchFunction, batch: PackedBatch) -> tuple[Tensor, Tensor]:
         batch = batch.to(self.device)
         loss, predicted = self.replayer(step, batch) if self.replayer else step(batch)
         return loss, predicted
 
     def _train(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
-        logits, penalty = forward_with_penalty(self.network, batch, self.spec)
-        loss = self.loss(logits, batch.labels)
-        loss = loss if penalty is None else loss + penalty
         try:
-            loss.backward()
+            loss, logits = (self._parallel or self._backward)(batch)
             if self.clip:
                 nn.utils.clip_grad_norm_(list(self.optimiser.names), self.clip)
             self.optimiser.inner.step()
         finally:  # also after a failed capture, whose gradients were never computed
             self.optimiser.inner.zero_grad()
-        return loss.detach(), logits.detach().max(1).indices
+        return loss, logits.max(1).indices
+
+    def _backward(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
+        logits, penalty = forward_with_penalty(self.network, batch, self.spec)
+        loss = self.loss(logits, batch.labels)
+        loss = loss if penalty is None else loss + penalty
+        loss.backward()
+        return loss.detach(), logits.detach()
 
     def _evaluate(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
         logits, _ = forward_with_penalty(self.evaluated, batch, self.spec)

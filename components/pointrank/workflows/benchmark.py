@@ -16,6 +16,7 @@ from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
 from pointrank.workflows import jobs, preflight, records
 from pointrank.workflows.executors import TRAINING, open_executor
+from pointrank.workflows.executors.torchrun import launched_workers
 from pointrank.workflows.scheduler import Child, Scheduler
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ CHARTED = (*(schema.CURVE + key for key in ("val/miou", "test/miou", "train/loss
 
 def run(options: BenchmarkOptions) -> tracking.Outcome:
     _check(options)
-    with open_executor(options.executor, options.device, TRAINING) as executor:
+    with open_executor(options.executor, options.device, TRAINING, options.workers) as executor:
         planner = jobs.Planner(options, executor.gpu)
         if options.init and not options.variants and "models" not in options.model_fields_set:
             options = options.model_copy(update={"models": (planner.model(jobs.train_options(options)),)})
@@ -40,8 +41,8 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
             key = _key(options, planned, executor.gpu, tuning)
             with tracking.command_run("benchmark", options, f"benchmark {corpus.name}", key=key) as parent:
                 say(
-                    f"Benchmark {parent.id}: {_count(len(planned), 'run')} on {corpus.name}, {planned[0].protocol},"
-                    f" on {_count(executor.slots, 'GPU') if executor.gpu else 'the CPU'}."
+                    f"Benchmark {parent.id}: {len(planned)} run{'s' * (len(planned) > 1)} on {corpus.name},"
+                    f" {planned[0].protocol}, on {jobs.place(executor.gpu, executor.workers, executor.slots)}."
                     " If it is interrupted, repeat the command."
                 )
                 _describe(parent, options, planner, corpus, checked, tuning)
@@ -57,6 +58,8 @@ def run(options: BenchmarkOptions) -> tracking.Outcome:
 
 def _check(options: BenchmarkOptions) -> None:
     tracking.launchers_run()  # refuses a password that `mlflow run` has logged, whatever else is wrong
+    if launched_workers() > 1:
+        raise InputError("A benchmark starts its own processes. In place of torchrun, use --workers.")
     if options.fold and options.folds:
         raise InputError("--fold and --folds are both given. Use --folds alone.")
     if options.variants and "models" in options.model_fields_set:
@@ -65,10 +68,6 @@ def _check(options: BenchmarkOptions) -> None:
         raise InputError("--space is given without --tune. Say how many trials each model gets.")
     if options.register_as:
         registry.check_name(options.register_as)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' if number > 1 else ''}"
 
 
 def _plan(options: BenchmarkOptions, planner: jobs.Planner) -> list[jobs.Job]:

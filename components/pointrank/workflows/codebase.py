@@ -22,7 +22,7 @@ from pointrank.files import atomic, fingerprint
 from pointrank.models import find_factory
 
 PACKAGE = Path(__file__).resolve().parents[1]
-DECIDING = ("batch.py", "data", "ops", "sampling", "models", "inference", "training")
+DECIDING = ("batch.py", "workers.py", "data", "ops", "sampling", "models", "inference", "training")
 IMPORTERS = ("import_module", "__import__")
 NETWORK_MODULES = {f"pointrank.models.{name}" for name in MODELS}
 """Each of these counts only for the runs that use it."""

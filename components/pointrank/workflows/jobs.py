@@ -131,7 +131,7 @@ def read_pretrained(init: str) -> tuple[Pretrained, str | None]:
 
 def train_options(options: ProtocolOptions, **changes: Any) -> TrainOptions:
     """The options of a job of a benchmark or a sweep: the command's own, with `changes`. Mappings are merged."""
-    shared = options.model_fields_set & TrainOptions.model_fields.keys() - {"config", "out", "experiment"}
+    shared = options.model_fields_set & TrainOptions.model_fields.keys() - {"config", "out", "experiment", "workers"}
     values = options.model_dump(include=shared)
     for name in MAPPING_OPTIONS:
         if isinstance(values.get(name), dict) and isinstance(changes.get(name), dict):
@@ -157,6 +157,12 @@ def shared_params(planned: Sequence[Job]) -> dict[str, object]:
     """The parameters that all of these jobs have in common."""
     first, *others = (job.recipe.params() for job in planned)
     return {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
+
+
+def place(gpu: bool, workers: int, jobs: int = 1) -> str:
+    """Where a command trains so many jobs at once, in words."""
+    devices = "the CPU" if not gpu else "the GPU" if workers * jobs == 1 else f"{workers * jobs} GPUs"
+    return f"{devices}, with {workers} workers a run" if workers > 1 else devices
 
 
 def scores(summary: Mapping[str, float]) -> str:

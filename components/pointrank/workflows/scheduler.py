@@ -8,6 +8,7 @@ from pointrank import tracking
 from pointrank.console import progress, say
 from pointrank.errors import PointrankError
 from pointrank.tracking import schema, store
+from pointrank.tracking.run import end_run
 from pointrank.workflows import jobs, worker
 from pointrank.workflows.executors import Executor, Failed, Finished, Released, Reported
 from pointrank.workflows.worker import Metrics
@@ -45,7 +46,10 @@ class Child:
 
 
 class Scheduler:
-    """A job is known by its key: a finished run of the experiment is reused, and one of this parent goes on."""
+    """A job is known by its key: a finished run of the experiment is reused, and one of this parent goes on.
+
+    A run with another number of workers is trained again, so that times compare, unless this parent was interrupted.
+    """
 
     def __init__(self, parent: tracking.Run, executor: Executor) -> None:
         self._parent, self._executor = parent, executor
@@ -53,12 +57,15 @@ class Scheduler:
         self._finished: dict[str | None, str] = {}
         self._begun: dict[str | None, str] = {}
         found = store.retry(lambda: store.search(parent.experiment_id, f"tags.`{schema.KIND}` = 'train'"))
+        own = [run for run in found if run.data.tags.get(schema.PARENT) == parent.id]
+        interrupted = not all(map(store.is_complete, own))
         for run in reversed(found):
             key, owner = run.data.tags.get(schema.KEY), run.data.tags.get(schema.PARENT)
             if owner == parent.id and not store.is_complete(run):
                 run = tracking.look_up(run.info.run_id, "Run")  # its last lines may still have been on disk
-                self._begun[key] = run.info.run_id
-            if owner and store.is_complete(run) and (owner == parent.id or key not in self._finished):
+                self._begun |= {} if store.is_complete(run) else {key: run.info.run_id}
+            alike = interrupted or run.data.params.get("hardware.devices", "1") == str(executor.workers)
+            if owner and alike and store.is_complete(run) and (owner == parent.id or key not in self._finished):
                 self._finished[key] = run.info.run_id
 
     def reuse(self, child: Child) -> bool:
@@ -106,7 +113,7 @@ class Scheduler:
         except BaseException:
             self._executor.close()
             for run_id in self._running:
-                self._parent.end_child(run_id, "KILLED", "Interrupted.")
+                end_run(run_id, "KILLED", "Interrupted.")
             raise
 
     def _open(self, child: Child) -> None:
@@ -117,7 +124,8 @@ class Scheduler:
         child.started()
 
     def _submit(self, child: Child) -> None:
-        self._executor.submit(child.run_id, worker.run_job, child.job, child.run_id, self._parent.experiment_id)
+        arguments = child.job, child.run_id, self._parent.experiment_id
+        self._executor.submit(child.run_id, worker.together, worker.run_job, *arguments)
 
     def _judge(self, child: Child, row: Metrics) -> None:
         if not child.stopped and child.should_stop(row):
@@ -134,7 +142,7 @@ class Scheduler:
             return
         del self._running[child.run_id]
         if isinstance(event, Failed):
-            self._parent.end_child(child.run_id, "FAILED", event.reason)
+            end_run(child.run_id, "FAILED", event.reason)
             if not child.stopped:
                 child.failed(store.redact(event.reason), event.error)
         elif not child.stopped:

@@ -1,27 +1,45 @@
 """`pointrank train`: one tracked run, or the rest of an interrupted one."""
 
 import json
+import os
 import time
+from contextlib import suppress
 from typing import Any
 
-from pointrank import tracking
+from pointrank import errors, tracking
 from pointrank.config import TrainOptions, flag
 from pointrank.config.files import differing, import_from, portable
 from pointrank.console import say
+from pointrank.data import Corpus
 from pointrank.errors import InputError, require_format
 from pointrank.files import fingerprint
 from pointrank.models.runtime import pick_device
-from pointrank.tracking import schema, store
+from pointrank.tracking import delivery, schema, store
+from pointrank.tracking.run import end_run
 from pointrank.training.recipe import Recipe
+from pointrank.workers import ALONE, Workers
 from pointrank.workflows import jobs, worker
-from pointrank.workflows.executors import Link
+from pointrank.workflows.executors import TRAINING, Event, Executor, Failed, Finished, Link, Reported, open_executor
+from pointrank.workflows.executors.torchrun import launched_link, launched_workers
 
-FREE_ON_RESUME = {"resume", "config", "experiment", "out", "device", "data"}  # data may move; its digest is checked
+FREE_ON_RESUME = {"resume", "config", "experiment", "out", "device", "workers", "data"}
+"""The data may move, since its digest is checked."""
+
+Launched = tuple[Link, Workers] | None
+"""This process's place, if it is the first of those that torchrun has started."""
 
 
 def run(options: TrainOptions) -> tracking.Outcome:
+    if (count := launched_workers()) == 1:
+        return _begin(options, None)
+    if "workers" in options.model_fields_set and options.workers != count:
+        raise InputError(f"--workers {options.workers}, but torchrun has started {count}. Leave --workers out.")
+    return worker.together(launched_link(options.device), lambda *launched: _begin(options, launched))
+
+
+def _begin(options: TrainOptions, launched: Launched) -> tracking.Outcome:
     if not options.resume:
-        return _train(options)
+        return _train(options, launched)
     older = tracking.look_up(options.resume, "--resume")
     if (kind := older.data.tags.get(schema.KIND, "")) != "train":
         advice = {
@@ -36,11 +54,11 @@ def run(options: TrainOptions) -> tracking.Outcome:
     require_format(f"run.json of run {older.info.run_id}", record.get("format"), schema.FORMAT)
     resumed = _resumed_options(options, record)
     if not store.is_complete(older):
-        return _train(resumed, record, older.data.tags.get(schema.KEY, ""))
+        return _train(resumed, launched, record, older.data.tags.get(schema.KEY, ""))
     if "data" in options.model_fields_set:
         jobs.require_data(jobs.load(resumed), _digests(record), resumed.data)
     say(f"Run {older.info.run_id} has finished already.")
-    return tracking.revisit(older, options)
+    return (launched[1] if launched else ALONE).from_first(lambda: tracking.revisit(older, options))
 
 
 def _resumed_options(options: TrainOptions, record: dict[str, Any]) -> TrainOptions:
@@ -69,8 +87,20 @@ def _resumed_job(planner: jobs.Planner, options: TrainOptions, record: dict[str,
     return jobs.Job(options, Recipe(**record["recipe"]), code, _digests(record), tuple(record["probes"]), key, params)
 
 
-def _train(options: TrainOptions, record: dict[str, Any] | None = None, key: str = "") -> tracking.Outcome:
-    gpu = pick_device(options.device).type == "cuda"
+def _train(
+    options: TrainOptions, launched: Launched, record: dict[str, Any] | None = None, key: str = ""
+) -> tracking.Outcome:
+    if not launched and options.workers > 1:
+        with open_executor("local", options.device, TRAINING, options.workers) as executor:
+            job, _, prepare_s = _plan(options, executor.gpu, record, key)
+            executor.submit(job.name, worker.together, _lead_job, options, job, prepare_s)
+            return _watch(executor)
+    link, workers = launched or (Link(options.device), ALONE)
+    return _lead(link, workers, options, *_plan(options, pick_device(link.device).type == "cuda", record, key))
+
+
+def _plan(options: TrainOptions, gpu: bool, record: dict[str, Any] | None, key: str) -> tuple[jobs.Job, Corpus, float]:
+    """Also the seconds that preparing the data took."""
     planner, started = jobs.Planner(options, gpu), time.perf_counter()
     corpus = planner.data(options)
     prepare_s = time.perf_counter() - started
@@ -78,11 +108,43 @@ def _train(options: TrainOptions, record: dict[str, Any] | None = None, key: str
     job.require_data(corpus)
     for note in corpus.notes:
         say(note)
+    return job, corpus, prepare_s
+
+
+def _lead_job(link: Link, workers: Workers, options: TrainOptions, job: jobs.Job, prepare_s: float) -> tracking.Outcome:
+    job.code.require()
+    job.require_data(corpus := jobs.load(options))
+    return _lead(link, workers, options, job, corpus, prepare_s)
+
+
+def _lead(
+    link: Link, workers: Workers, options: TrainOptions, job: jobs.Job, corpus: Corpus, prepare_s: float
+) -> tracking.Outcome:
+    place = jobs.place(pick_device(link.device).type == "cuda", workers.count)
     with tracking.command_run("train", options, job.name, resume=options.resume) as tracked:
-        say(f"Run {tracked.id}: {job.name} on {corpus.name}, {job.protocol}, on the {'GPU' if gpu else 'CPU'}.")
+        link.report(tracked.id)
+        say(f"Run {tracked.id}: {job.name} on {corpus.name}, {job.protocol}, on {place}.")
         say(f"If it is interrupted, go on with:  pointrank train --resume {tracked.id}")
-        summary = worker.train(tracked, job, corpus, Link(options.device, False, lambda row: True), prepare_s)
+        summary = worker.train(tracked, job, corpus, link, workers, prepare_s)
     say(f"Epoch {summary['best_epoch']} was the best. Over every labelled point: {jobs.scores(summary)}.")
     say(f"Model and results:  {tracked.outcome().artifacts}")
     tracking.links.show(tracked.experiment_id, tracked.id)
     return tracked.outcome()
+
+
+def _watch(executor: Executor) -> tracking.Outcome:
+    """Wait for the workers. If one fails, the run gets that cause, which its own process may not have known."""
+    *earlier, last = (event for event in executor.events() if not _is_epoch(event))
+    os.environ.pop("MLFLOW_RUN_ID", None)  # the first worker has claimed it
+    if isinstance(last, Finished):
+        return last.value
+    assert isinstance(last, Failed)
+    for run_id in (event.value for event in earlier if isinstance(event, Reported)):
+        end_run(run_id, "FAILED", last.reason)
+        with suppress(Exception):  # its journal keeps what cannot be sent
+            delivery.settle(run_id)
+    raise getattr(errors, last.error or "", errors.PointrankError)(last.reason)
+
+
+def _is_epoch(event: Event) -> bool:
+    return isinstance(event, Reported) and not isinstance(event.value, str)

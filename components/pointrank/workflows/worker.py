@@ -5,9 +5,10 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,8 +23,10 @@ from pointrank.models.runtime import pick_device
 from pointrank.reporting.evaluation.tables import write_class_tables
 from pointrank.tracking import schema
 from pointrank.tracking.pyfunc import save_pyfunc
+from pointrank.training.distributed import joined
 from pointrank.training.loop import fit
-from pointrank.training.resources import hardware
+from pointrank.training.resources import hardware, shared_hardware
+from pointrank.workers import Workers
 from pointrank.workflows import records
 from pointrank.workflows.executors import Link, Stopped
 from pointrank.workflows.jobs import Job, read_pretrained
@@ -35,35 +38,66 @@ LAST_EPOCHS = ("train/", "val/loss", "rate", "time/elapsed_s")
 """The metrics whose final value is that of the last epoch."""
 
 
-def run_job(link: Link, job: Job, run_id: str, experiment_id: str) -> Metrics | None:
-    """For an executor: train `job` in the run `run_id`, from the last epoch that this machine has of it.
+def together(link: Link, lead: Callable[..., Any], *arguments: Any) -> Any:
+    """For each process of a job. The first does `lead(link, workers, *arguments)`, and the others help it to `train`.
+
+    A `lead` that has nothing to train sends them its `Outcome` instead.
+    """
+    with joined(link.rank, link.workers, link.device, link.rendezvous) as workers:
+        return lead(link, workers, *arguments) if workers.first else _assist(link, workers)
+
+
+def _assist(link: Link, workers: Workers) -> tracking.Outcome:
+    if isinstance(order := workers.from_first(), tracking.Outcome):
+        return order
+    outcome, job, init = order
+    with _silenced():
+        job.code.require()
+        job.require_data(corpus := load(job.options))
+        workers.gather(hardware(pick_device(link.device)))
+        summary = fit(
+            corpus,
+            job.recipe,
+            outcome.artifacts.parent,
+            link.device,
+            comparable=job.comparable,
+            init=init,
+            workers=workers,
+        )
+    return replace(outcome, metrics=summary)
+
+
+def run_job(link: Link, workers: Workers, job: Job, run_id: str, experiment_id: str) -> Metrics | None:
+    """For `together`: train `job` in the run `run_id`, from the last epoch that this machine has of it.
 
     Reports each row of history.csv, in order from the first. Returns the summary, or None if it was told to stop.
     """
-    with (
-        open(os.devnull, "w") as nowhere,
-        redirect_stdout(nowhere),  # the coordinator shows the progress
-        tracking.Run(run_id, experiment_id, handed_over=not link.remote) as run,
-    ):
-        job = replace(job, code=job.code.require())
+    with _silenced(), tracking.Run(run_id, experiment_id, handed_over=not link.remote) as run:
+        options = job.options.model_copy(update={"workers": workers.count} if workers.count > 1 else {})
+        job = replace(job, options=options, code=job.code.require())
         started = time.perf_counter()
         corpus = load(job.options)
         job.require_data(corpus)
         try:
-            return train(run, job, corpus, link, time.perf_counter() - started)
+            return train(run, job, corpus, link, workers, time.perf_counter() - started)
         except Stopped:
             run.stop("Pruned.")
             return None
 
 
-def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: float) -> Metrics:
+def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, workers: Workers, prepare_s: float) -> Metrics:
     """Fill the open `run` with the training of `job`, and return the summary."""
-    _describe(run, job, corpus, link.device)
-    log, init = _Log(run, link.report), None
+    init = None
     if job.options.init:
         init, first_run = read_pretrained(job.options.init)
         run.set_tags({INIT_RUN: first_run, TRAINED_ON_DATA: " ".join(init.warnings(corpus)) or None})
-    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources, job.comparable, init)
+    workers.from_first(lambda: (tracking.Outcome(run.id, run.artifacts, {}), job, init))
+    _describe(run, job, corpus, link.device, workers)
+    if (idle := workers.count - job.recipe.protocol.batch_size) > 0:
+        _warn(f"A batch has too few samples for {idle} of the {workers.count} workers. Fewer would train as fast.")
+    log = _Log(run, link.report)
+    summary = fit(corpus, job.recipe, run.folder, link.device, log.epoch, log.resources, job.comparable, init, workers)
+    workers.part()
     log.catch_up()
     summary["time/prepare_s"] = prepare_s
     if job.probes:
@@ -78,9 +112,9 @@ def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, prepare_s: fl
     return summary
 
 
-def _describe(run: tracking.Run, job: Job, corpus: Corpus, device: str) -> None:
+def _describe(run: tracking.Run, job: Job, corpus: Corpus, device: str, workers: Workers) -> None:
     where = pick_device(device)
-    machine = {f"hardware.{key}": value for key, value in hardware(where).items()}
+    machine = {f"hardware.{key}": value for key, value in shared_hardware(workers.gather(hardware(where))).items()}
     with suppress(FileNotFoundError, ValueError):
         before = json.loads((run.artifacts / "run.json").read_bytes())["params"]["hardware.name"]
         if before != machine["hardware.name"]:
@@ -106,6 +140,13 @@ def _illustrate(run: tracking.Run, corpus: Corpus) -> None:
     evidence.unlink()
 
 
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Another process shows the progress."""
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+        yield
+
+
 def _warn(message: str) -> None:
     print(message, file=sys.stderr)  # a worker's standard output is not shown
 
@@ -117,7 +158,8 @@ class _Log:
         self.last: Metrics = {"epoch": 0}
         self._run, self._report = run, report
         self._logged = run.last_step(schema.CURVE + "train/loss") or 0
-        self._second = run.last_step("system/host_mb")
+        self._seconds = {"system/": run.last_step("system/host_mb")}
+        """The last that each worker's trace has logged."""
         if self._logged and not (run.folder / "state").exists():
             _warn(f"Run {run.id} has no saved state on this machine, so it trains from the start.")
 
@@ -133,11 +175,14 @@ class _Log:
                 self._pass_on({key: float(value) for key, value in row.items() if value})
 
     def resources(self, row: Metrics) -> None:
-        if self._second is None or int(row["time_s"]) > self._second:
-            self._second = int(row["time_s"])
-            metrics = {f"system/{key}": value for key, value in row.items() if key not in ("time_s", "epoch")}
+        prefix, second = f"system/worker{row['worker']}/" if "worker" in row else "system/", int(row["time_s"])
+        if prefix not in self._seconds:
+            self._seconds[prefix] = self._run.last_step(prefix + "host_mb")
+        if (last := self._seconds[prefix]) is None or second > last:
+            self._seconds[prefix] = second
+            metrics = {prefix + key: value for key, value in row.items() if key not in ("worker", "time_s", "epoch")}
             with suppress(OSError):  # a full disk is for the training thread to report
-                self._run.log_metrics(metrics, self._second)
+                self._run.log_metrics(metrics, second)
 
     def _pass_on(self, row: Metrics) -> None:
         epoch = int(row["epoch"])

@@ -10,7 +10,16 @@ import torch
 
 from pointrank.errors import InputError
 from pointrank.models import runtime
-from pointrank.workflows.executors import TRAINING, Failed, Finished, Released, Reported, local, open_executor
+from pointrank.workflows.executors import (
+    TRAINING,
+    Failed,
+    Finished,
+    Released,
+    Reported,
+    local,
+    open_executor,
+    processes,
+)
 from tests.workflows.executors import jobs
 
 
@@ -98,7 +107,7 @@ def test_the_next_job_starts_on_a_gpu_that_was_given_back(three_gpus, tmp_path):
 
 
 def test_without_a_fork_server_the_next_process_imports_ahead(monkeypatch):
-    monkeypatch.setattr(local, "FORK", False)
+    monkeypatch.setattr(processes, "FORK", False)
     with open_executor("local", "cpu", ["colorsys"]) as executor:
         before = set(multiprocessing.active_children())
         executor.submit(0, jobs.imported, "colorsys")

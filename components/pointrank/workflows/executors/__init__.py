@@ -1,4 +1,4 @@
-"""Where jobs run: each in a process of its own, one to a device."""
+"""Where jobs run: each in processes of its own, one to a device."""
 
 from collections.abc import Sequence
 
@@ -25,17 +25,17 @@ TRAINING = ("pointrank.workflows.worker", "pointrank.reporting.run_figures", "to
 
 def start_ahead(preload: Sequence[str]) -> None:
     """Let the local executor's workers begin their imports, before this process does its own."""
-    from pointrank.workflows.executors import local
+    from pointrank.workflows.executors import processes
 
-    local.start_server(preload)
+    processes.start_server(preload)
 
 
-def open_executor(name: str, device: str = "auto", preload: Sequence[str] = ()) -> Executor:
+def open_executor(name: str, device: str = "auto", preload: Sequence[str] = (), workers: int = 1) -> Executor:
     """The executor `local` or `ray`, for use in a `with` block. `preload` names modules that every job imports."""
     if name == "ray":
         from pointrank.workflows.executors.ray import RayExecutor
 
-        return RayExecutor(device, preload)
+        return RayExecutor(device, preload, workers)
     from pointrank.workflows.executors import local
 
-    return local.LocalExecutor(lambda: local.find_devices(device), preload)
+    return local.LocalExecutor(lambda: local.find_devices(device, workers), preload, workers)

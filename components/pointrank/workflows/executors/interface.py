@@ -19,12 +19,17 @@ class Link:
 
     device: str
     """The device that the job has to itself, as an option: cpu, cuda or cuda:<index>."""
-    remote: bool
+    remote: bool = False
     """Whether the job may be on another machine than its coordinator."""
-    ask: Callable[[Any], bool]
+    ask: Callable[[Any], bool] = lambda value: True
     """Takes a value to the coordinator, and returns whether the job may go on."""
     release: Callable[[], None] = lambda: None
     """Gives the device back, so that the next job may start while this one writes its files."""
+    rank: int = 0
+    workers: int = 1
+    """How many processes run the job together. Only that of rank 0 reports, releases and gives the result."""
+    rendezvous: str | None = None
+    """A file at which they can meet, if they are all on this machine."""
 
     def report(self, value: Any) -> None:
         """Send `value` as a `Reported` event, and wait until the coordinator has seen it."""
@@ -66,6 +71,8 @@ Job = Callable[..., Any]
 class Executor(ABC):
     slots: int
     """How many jobs run at once."""
+    workers: int
+    """How many processes each job has, each with a device of its own."""
     gpu: bool
     remote = False
     """Whether jobs may run on other machines."""

@@ -1,43 +1,48 @@
-"""Jobs on this machine: a new process for each, one on every GPU, or one at a time without a GPU."""
+"""Jobs on this machine: new processes for each, one on every GPU, or one job at a time without a GPU."""
 
-import atexit
-import gc
 import multiprocessing
 import multiprocessing.connection
 import os
-import signal
-import sys
-import threading
+import shutil
+import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from types import ModuleType
 from typing import Any
 
-import psutil
+from pointrank.errors import InputError, WorkerLostError
+from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Job, Released, Reported
+from pointrank.workflows.executors.processes import GRACE_S, send_job, start_process, start_server
 
-from pointrank.workflows.executors.interface import Event, Executor, Failed, Job, Link, Released, Reported, attempt
-from pointrank.workflows.executors.preload import VARIABLE, preload
-
-GRACE_S = 7.0  # for an interrupted job to mark its run as killed
 POLL_S = 0.5  # a signal that a thread raised is handled only between waits
-FORK = sys.platform == "linux"  # elsewhere, system libraries do not survive a fork
+MOST_WORKERS_A_CORE = 4
 
 
-def find_devices(option: str) -> list[str]:
-    """The devices that `--device` gives to jobs: every usable GPU unless it names one, or else the CPU."""
-    if option == "cpu":
-        return ["cpu"]
+def find_devices(option: str, workers: int = 1) -> list[str]:
+    """The devices that `--device` gives to jobs: every usable GPU unless it names one, or else the CPU for one job."""
+    if gpus := [] if option == "cpu" else _gpus(option):
+        if len(gpus) < workers:
+            raise InputError(
+                f"{workers} workers need a GPU each, and --device {option} has {len(gpus)} on this machine. Use"
+                f" --workers {len(gpus)}, or --device {'cuda' if ':' in option else 'cpu'}."
+            )
+        return gpus
+    if workers > (most := MOST_WORKERS_A_CORE * (os.cpu_count() or 1)):
+        raise InputError(f"--workers {workers} is too many for this machine's CPU. Give at most {most}.")
+    return ["cpu"] * workers
+
+
+def _gpus(option: str) -> list[str]:
     from pointrank.models.runtime import pick_device, usable_gpus
 
     devices = [f"cuda:{index}" for index in usable_gpus() if option in ("auto", "cuda", f"cuda:{index}")]
     if not devices and option != "auto":
         pick_device(option)  # raises, and says why
-    return devices or ["cpu"]
+    return devices
 
 
 @dataclass(eq=False)
@@ -45,30 +50,32 @@ class _Worker:
     process: BaseProcess
     pipe: Connection
     key: Hashable = None
+    rank: int = 0
     device: str | None = None
     """The device that it holds."""
+    folder: str | None = None
+    """Where its job's workers meet, which is removed after the last of them."""
 
 
 class LocalExecutor(Executor):
-    """The next job's process is made while this one runs, and imports `preload`.
+    """The next job's processes are made while this one runs, and import `preload`.
 
-    On Linux it is forked from a server that has done those imports and nothing else.
+    When one of a job's `workers` fails or dies, the others are stopped.
     """
 
-    def __init__(self, devices: Callable[[], Sequence[str]], preload: Sequence[str] = ()) -> None:
-        self._preload = preload
-        self._context: Any = multiprocessing.get_context("forkserver" if FORK else "spawn")
+    def __init__(self, devices: Callable[[], Sequence[str]], preload: Sequence[str] = (), workers: int = 1) -> None:
+        self._preload, self.workers = preload, workers
         start_server(preload)
         self._free = deque(devices())  # which may import torch, while the server does too
-        self.slots, self.gpu = len(self._free), "cpu" not in self._free
+        self.slots, self.gpu = len(self._free) // workers, "cpu" not in self._free
         self._queue: deque[tuple[Hashable, Job, tuple[Any, ...]]] = deque()
-        self._workers: list[_Worker] = []
-        self._spare: _Worker | None = None
+        self._running: list[_Worker] = []
+        self._spares: list[_Worker] = []
         self._stopped: set[Hashable] = set()
 
     @property
     def idle(self) -> int:
-        return max(len(self._free) - len(self._queue), 0)
+        return max(len(self._free) // self.workers - len(self._queue), 0)
 
     def submit(self, key: Hashable, job: Job, *arguments: Any) -> None:
         self._queue.append((key, job, arguments))
@@ -77,59 +84,69 @@ class LocalExecutor(Executor):
         self._stopped.add(key)
 
     def events(self) -> Iterator[Event]:
-        while self._queue or self._workers:
-            while self._queue and self._free:
+        while self._queue or self._running:
+            while self._queue and len(self._free) >= self.workers:
                 self._start(*self._queue.popleft())
-            self._spare = self._spare or self._new_worker()
-            multiprocessing.connection.wait([worker.pipe for worker in self._workers], POLL_S)
-            for worker in list(self._workers):
-                if worker.pipe.poll() or not worker.process.is_alive():
-                    yield from self._hear(worker)
+            self._make_spares()
+            multiprocessing.connection.wait([worker.pipe for worker in self._running], POLL_S)
+            ready = [worker for worker in self._running if worker.pipe.poll() or not worker.process.is_alive()]
+            heard = [(worker, _receive(worker)) for worker in ready]
+            for worker, event in sorted(heard, key=lambda pair: _is_consequence(pair[1])):
+                if worker in self._running:
+                    yield from self._answer(worker, event)
 
     def close(self) -> None:
         self._queue.clear()
-        if self._spare:
-            self._spare.process.kill()
-            self._workers.append(self._spare)
-            self._spare = None
-        for worker in self._workers:
-            worker.process.terminate()
-        deadline = time.monotonic() + GRACE_S
-        while self._workers:
-            with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
-                self._retire(self._workers[0], deadline - time.monotonic())
+        for spare in self._spares:
+            spare.process.kill()
+        self._running, self._spares = self._running + self._spares, []
+        self._end(list(self._running))
 
-    def _new_worker(self) -> _Worker:
-        ours, theirs = self._context.Pipe()
-        process = self._context.Process(target=_work, args=(theirs, self._preload))
-        with _this_code_without_main():
-            process.start()
-        theirs.close()
-        return _Worker(process, ours)
+    def _make_spares(self) -> None:
+        self._spares = [spare for spare in self._spares if spare.process.is_alive()]
+        while len(self._spares) < self.workers:
+            self._spares.append(_Worker(*start_process(self._preload)))
 
     def _start(self, key: Hashable, job: Job, arguments: tuple[Any, ...]) -> None:
-        worker = self._spare if self._spare and self._spare.process.is_alive() else self._new_worker()
-        self._spare, worker.key, worker.device = None, key, self._free.popleft()
-        self._workers.append(worker)
-        with suppress(OSError):  # it died, which `events` finds
-            worker.pipe.send((dict(os.environ), os.getcwd(), sys.path))
-            worker.pipe.send((worker.device, self.remote, key, job, arguments))
+        self._make_spares()
+        folder = tempfile.mkdtemp(prefix="pointrank-") if self.workers > 1 else None
+        starting, self._spares = self._spares, []
+        self._running += starting
+        for rank, worker in enumerate(starting):
+            worker.key, worker.rank, worker.device, worker.folder = key, rank, self._free.popleft(), folder
+            place = {"rank": rank, "workers": self.workers, "rendezvous": folder and os.path.join(folder, "rendezvous")}
+            send_job(worker.pipe, key, job, arguments, device=worker.device, remote=self.remote, **place)
 
-    def _hear(self, worker: _Worker) -> Iterator[Event]:
-        event = None
-        with suppress(EOFError, OSError):
-            event = worker.pipe.recv() if worker.pipe.poll() else None
+    def _answer(self, worker: _Worker, event: Event | None) -> Iterator[Event]:
+        others = [other for other in self._running if other.key == worker.key and other is not worker]
         if isinstance(event, Reported):
             yield event
             with suppress(OSError):  # it died meanwhile, which the next round finds
                 worker.pipe.send(worker.key not in self._stopped)
         elif isinstance(event, Released):
             if self.gpu:  # on a CPU, the rest of the job would slow the next one's timed epochs
+                self._end(others)
                 self._take_device(worker)
                 yield event
-        else:
+        elif isinstance(event, Finished) and worker.rank:
             self._retire(worker, GRACE_S)
-            yield event or Failed(worker.key, _exit_reason(worker.process.exitcode or 0))
+        else:
+            self._end(others)
+            self._retire(worker, GRACE_S)
+            self._stopped.discard(worker.key)
+            event = event or Failed(worker.key, _exit_reason(worker.process.exitcode or 0))
+            if isinstance(event, Failed) and (worker.rank or (worker.folder and not event.error)):
+                event = replace(event, reason=f"Worker {worker.rank}: {event.reason}")
+            yield event
+
+    def _end(self, workers: list[_Worker]) -> None:
+        for worker in workers:
+            worker.process.terminate()
+        deadline = time.monotonic() + GRACE_S
+        for worker in workers:
+            while worker in self._running:
+                with suppress(KeyboardInterrupt):  # on Ctrl-C, `mlflow run` follows up with a SIGTERM
+                    self._retire(worker, deadline - time.monotonic())
 
     def _retire(self, worker: _Worker, wait_s: float) -> None:
         """Wait for the process to go, since it holds its device's memory until then."""
@@ -137,9 +154,10 @@ class LocalExecutor(Executor):
         worker.process.kill()
         worker.process.join()
         worker.pipe.close()
-        self._workers.remove(worker)
+        self._running.remove(worker)
         self._take_device(worker)
-        self._stopped.discard(worker.key)
+        if worker.folder and not any(other.folder == worker.folder for other in self._running):
+            shutil.rmtree(worker.folder, ignore_errors=True)
 
     def _take_device(self, worker: _Worker) -> None:
         if worker.device:
@@ -147,45 +165,15 @@ class LocalExecutor(Executor):
             worker.device = None
 
 
-def start_server(preload: Sequence[str]) -> None:
-    """Start this process's fork server if it has none. It imports while the coordinator plans, and ends with it."""
-    if not FORK:
-        return
-    from multiprocessing import forkserver, resource_tracker
-
-    forkserver.set_forkserver_preload([__name__])
-    resource_tracker.ensure_running()
-    others = set(psutil.Process().children())
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # inherited, so Ctrl-C cannot break its imports
-    try:
-        with _this_code_without_main(**{VARIABLE: " ".join(preload)}):
-            forkserver.ensure_running()
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    for server in set(psutil.Process().children()) - others:
-        atexit.register(_end_server, server)
+def _receive(worker: _Worker) -> Event | None:
+    """None if the process has died."""
+    with suppress(EOFError, OSError):
+        return worker.pipe.recv() if worker.pipe.poll() else None
+    return None
 
 
-def _end_server(server: psutil.Process) -> None:
-    with suppress(psutil.Error):
-        server.kill()
-        server.wait(GRACE_S)
-
-
-@contextmanager
-def _this_code_without_main(**variables: str) -> Iterator[None]:
-    """Let a new interpreter import the same pointrank as this one, and keep it from running the user's script again."""
-    main, before = sys.modules["__main__"], dict(os.environ)
-    sys.modules["__main__"] = ModuleType("__main__")
-    variables |= {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-        for name in variables:
-            del os.environ[name]
-        os.environ.update({name: before[name] for name in variables if name in before})
+def _is_consequence(event: Event | None) -> bool:
+    return isinstance(event, Failed) and event.error == WorkerLostError.__name__
 
 
 def _exit_reason(code: int) -> str:
@@ -193,46 +181,3 @@ def _exit_reason(code: int) -> str:
         return f"Its process ended with exit code {code}."
     hint = " The system does that when memory runs out." if code == -9 else ""
     return f"Its process was killed by signal {-code}.{hint}"
-
-
-def _work(pipe: Connection, modules: Sequence[str]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, _interrupt_once)
-    threading.Thread(target=_end_with_coordinator, daemon=True).start()
-
-    def ask(value: Any) -> bool:
-        try:
-            pipe.send(Reported(key, value))
-            return pipe.recv()
-        except (EOFError, OSError):
-            raise KeyboardInterrupt from None
-
-    def release() -> None:
-        if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
-            gc.collect()
-            torch.cuda.empty_cache()
-        pipe.send(Released(key))
-
-    try:
-        preload(modules)
-        environment, folder, sys.path[:] = pipe.recv()
-        os.environ.clear()
-        os.environ.update(environment)
-        os.chdir(folder)
-        device, remote, key, job, arguments = pipe.recv()
-        pipe.send(attempt(key, job, Link(device, remote, ask, release), arguments))
-    except (KeyboardInterrupt, EOFError, ConnectionError):
-        sys.exit(128 + signal.SIGTERM)
-
-
-def _interrupt_once(number: int, frame: object) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: None)
-    raise KeyboardInterrupt
-
-
-def _end_with_coordinator() -> None:
-    if coordinator := multiprocessing.parent_process():
-        coordinator.join()
-        signal.raise_signal(signal.SIGTERM)
-        time.sleep(GRACE_S)
-        os._exit(1)

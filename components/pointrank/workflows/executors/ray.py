@@ -1,4 +1,4 @@
-"""Jobs on a Ray cluster: a new process for each, with a whole GPU or an equal share of CPUs."""
+"""Jobs on a Ray cluster: new processes for each, on one node, with a whole GPU each or an equal share of CPUs."""
 
 import asyncio
 import itertools
@@ -17,7 +17,8 @@ from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
 from pointrank.tracking import store
 from pointrank.workflows.executors.interface import Event, Executor, Failed, Finished, Job, Link, Reported, attempt
-from pointrank.workflows.executors.local import GRACE_S, POLL_S, LocalExecutor
+from pointrank.workflows.executors.local import POLL_S, LocalExecutor
+from pointrank.workflows.executors.processes import GRACE_S
 
 os.environ.setdefault("RAY_AUTH_MODE", "token")  # read when Ray is imported
 
@@ -51,10 +52,10 @@ class RayExecutor(Executor):
 
     remote = True
 
-    def __init__(self, device: str = "auto", preload: Sequence[str] = ()) -> None:
+    def __init__(self, device: str = "auto", preload: Sequence[str] = (), workers: int = 1) -> None:
         if ":" in device:
             raise InputError(f"--device {device}: Ray chooses each job's GPU. Give auto, cuda or cpu.")
-        self._preload = preload
+        self._preload, self.workers = preload, workers
         self._tasks: dict[ray.ObjectRef, _Task] = {}
         self._stopped: set[Hashable] = set()
         self._tickets = itertools.count()
@@ -78,16 +79,21 @@ class RayExecutor(Executor):
         if device == "cuda" and not self.gpu:
             raise InputError("--device cuda: no node of the Ray cluster has a GPU. Add one, or use --device cpu.")
         self._device, unit = ("cuda", "GPU") if self.gpu else ("cpu", "CPU")
-        self._nodes = [node for node in nodes if node["Resources"].get(unit, 0) >= 1]
-        if not self._nodes:
+        most = int(max(node["Resources"].get(unit, 0) for node in nodes))
+        if not most:
             raise InputError("No node of the Ray cluster offers a CPU. Start a worker with `ray start --address`.")
+        if most < self.workers:
+            raise InputError(
+                f"--workers {self.workers}: a job needs that many {unit}s on one Ray node, and the most is {most}."
+            )
+        self._nodes = [node for node in nodes if node["Resources"].get(unit, 0) >= self.workers]
         amounts = [int(node["Resources"][unit]) for node in self._nodes]
-        each = 1 if self.gpu else min(amounts)  # the same for every job, so that times can be compared
+        each = self.workers if self.gpu else min(amounts)  # the same for every job, so that times can be compared
         self.slots = sum(amount // each for amount in amounts)
         cpus = min(
             int(node["Resources"].get("CPU", 0)) // (n // each) for node, n in zip(self._nodes, amounts, strict=True)
         )
-        self._claim = {"num_cpus": cpus, "num_gpus": int(self.gpu)}
+        self._claim = {"num_cpus": cpus, "num_gpus": self.workers * self.gpu}
 
     def check(self, job: Job, *arguments: Any) -> None:
         refs = {
@@ -128,7 +134,8 @@ class RayExecutor(Executor):
     def _start(self, task: _Task) -> None:
         task = replace(task, ticket=next(self._tickets))
         work = _remote_work.options(**self._claim)
-        self._tasks[work.remote(task, self._device, _environment(), self._mailbox, self._preload)] = task
+        devices = [f"cuda:{index}" if self.gpu else "cpu" for index in range(self.workers)]  # as Ray numbers them
+        self._tasks[work.remote(task, devices, _environment(), self._mailbox, self._preload)] = task
 
     def _hear(self) -> Iterator[Event]:
         try:
@@ -214,13 +221,13 @@ class _Mailbox:
 
 def _check(task: _Task, device: str, environment: dict[str, str]) -> Finished | Failed:
     os.environ.update(environment)
-    return attempt(task.key, task.job, Link(device, True, lambda value: True), task.arguments)
+    return attempt(task.key, task.job, Link(device, remote=True), task.arguments)
 
 
-def _work(task: _Task, device: str, environment: dict[str, str], mailbox: Any, preload: Sequence[str]) -> Event:
+def _work(task: _Task, devices: list[str], environment: dict[str, str], mailbox: Any, preload: Sequence[str]) -> Event:
     """Ray's worker stays for the next job, with its fork server. Each job's process, and so its memory, is its own."""
     os.environ.update(environment)
-    with LocalExecutor(lambda: [device], preload) as executor:
+    with LocalExecutor(lambda: devices, preload, len(devices)) as executor:
         executor.remote = True
         executor.submit(task.key, task.job, *task.arguments)
         for event in executor.events():

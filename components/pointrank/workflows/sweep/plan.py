@@ -42,7 +42,7 @@ class SweepPlan:
         self.corpus = planner.data(own)
         preset = options.preset or planner.preset
         self._given: dict[str, Any] = given | {"data": options.data, "preset": preset}
-        self._settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device"})
+        self._settled = TrainOptions.parse(self._given).model_dump(mode="json", exclude={"data", "device", "workers"})
 
         usual = PRESETS[preset, self.corpus.scene]
         if init := planner.pretrained(options.init):  # a search then starts at the checkpoint's samples
