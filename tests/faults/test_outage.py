@@ -1,5 +1,6 @@
 """A real `mlflow server` that goes away during training. Its address holds a password, which must get nowhere."""
 
+import json
 import shlex
 import socket
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_results_arrive_when_the_server_is_back_or_when_they_are_sent(store, tin
     Path("go").touch()
 
     assert train.wait() == 1 and "They are kept in" in train.output
-    benchmark.until(lambda: f"{FRAGILE} s0: validation mIoU" in benchmark.output)  # the next job waits for its run
+    benchmark.until(lambda: f"{NARROW} s0: validation mIoU" in benchmark.output)  # it began without the store
     assert not any(map(is_complete, runs()))
     serve()
     assert benchmark.wait() == 0, benchmark.output
@@ -52,6 +53,9 @@ def test_results_arrive_when_the_server_is_back_or_when_they_are_sent(store, tin
         assert logged_steps(store, run.info.run_id, "epoch/val/miou") == [1, 2]
         (arrived,) = tmp_path.glob(f"mlartifacts/*/{run.info.run_id}/artifacts")
         assert contents(arrived) == contents(Journal(run.info.run_id).artifacts) != {}
+    (parent,) = runs(f"tags.`{schema.KIND}` = 'benchmark'")
+    listed = json.loads((Journal(parent.info.run_id).artifacts / "cells.json").read_text())
+    assert parent.data.metrics["runs/ranked"] == 2 and set(listed) < {run.info.run_id for run in runs()}
     for folder in (tmp_path, cache_root() / "runs"):
         assert not [name for name, content in contents(folder).items() if PASSWORD.encode() in content]
     assert "Traceback" not in train.output + benchmark.output

@@ -10,12 +10,12 @@ from mlflow.exceptions import MlflowException
 from pointrank import tracking
 from pointrank.config import Options
 from pointrank.errors import InputError, PointrankError
-from pointrank.tracking import delivery, schema
+from pointrank.tracking import delivery, results, schema
 from pointrank.tracking.__main__ import main, send
 from pointrank.tracking.journal import Journal
-from pointrank.tracking.run import create_run, end_run
+from pointrank.tracking.run import create_run, end_run, stored_id
 from pointrank.tracking.store import is_complete
-from tests.workflows.fixtures import logged_steps
+from tests.workflows.fixtures import children, logged_steps
 
 
 @pytest.fixture(autouse=True)
@@ -189,6 +189,34 @@ def test_a_parent_sends_what_its_child_could_not(store, away):
         away.clear()
         parent.flush()
         assert is_complete(store.get_run(child))
+
+
+@pytest.mark.parametrize("answer_lost", [False, True])
+def test_a_child_starts_during_an_outage_and_is_made_once_afterwards(store, away, monkeypatch, answer_lost):
+    def unreachable(*args, **named):
+        if answer_lost and not store.search_runs([parent.experiment_id], "attributes.run_name = 'job'"):
+            create(*args, **named)
+        raise MlflowException("API request failed")
+
+    create = store.create_run
+    monkeypatch.setenv("POINTRANK_TRACKING_WAIT", "0")
+    with pytest.raises(PointrankError, match="did not take all"), monkeypatch.context() as outage:
+        with tracking.command_run("benchmark", Options(), key="same") as parent:
+            away.set()
+            outage.setattr(store, "create_run", unreachable)
+            local = parent.child("train", "job", wait=False)
+            with tracking.Run(local, parent.experiment_id, handed_over=True) as run:
+                run.log_metrics({"loss": 1}, 1)
+                (run.artifacts / "a.txt").write_text("a")
+            (parent.artifacts / "cells.json").write_text(f'["{local}"]')
+    away.clear()
+    with tracking.command_run("benchmark", Options(), key="same") as parent:
+        parent.send_local_children()
+    (child,) = children(store, parent.id).values()
+    assert results.members(store.get_run(parent.id)) == [child.info.run_id] == [stored_id(local)]
+    assert is_complete(child) and child.data.metrics == {"loss": 1} and child.info.start_time <= child.info.end_time
+    assert tracking.read_artifact(child.info.run_id, "a.txt") == "a"
+    assert Journal(child.info.run_id).folder == run.folder  # where a resumed run finds its state
 
 
 def test_the_next_command_ends_a_dead_run_whatever_the_kill_left_in_its_journal(store):

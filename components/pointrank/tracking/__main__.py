@@ -13,7 +13,8 @@ from pointrank.tracking.journal import Journal
 def send(run_id: str) -> None:
     if not (journal := Journal(run_id)).exists():
         raise InputError(f"Run {run_id} has nothing in {journal.folder}. Set POINTRANK_CACHE as it was for the run.")
-    store.first_contact(lambda: store.get_run(run_id, "Run", or_deleted=True))
+    if not journal.is_local:
+        store.first_contact(lambda: store.get_run(journal.run_id, "Run", or_deleted=True))
     try:
         settled = store.first_contact(lambda: delivery.settle(run_id))
     except delivery.RunDeleted:

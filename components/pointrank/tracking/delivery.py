@@ -34,6 +34,8 @@ def send(journal: Journal) -> None:
     if not journal.has_unsent():
         return
     end, sent = journal.sync(), journal.sent()
+    if journal.is_local:
+        journal.identify(_create(journal))
     failures: list[Exception] = []
     for kind in KINDS:
         if kind == "complete" and failures:
@@ -51,6 +53,13 @@ def send(journal: Journal) -> None:
         raise RunDeleted(f"Run {journal.run_id} was deleted in MLflow.")
     if failures:
         raise failures[0]
+
+
+def _create(journal: Journal) -> str:
+    """Make a local run in the store, unless an earlier request did whose answer was lost. Returns its id there."""
+    request = json.loads(journal.request.read_bytes())
+    made = store.search(request["experiment_id"], f"tags.`{schema.LOCAL_ID}` = '{journal.run_id}'")
+    return (made[0] if made else store.client().create_run(**request)).info.run_id
 
 
 def _is_deleted(run_id: str) -> bool:

@@ -2,6 +2,8 @@
 
 Logging appends a line to the journal and returns. `delivery` sends the lines on and records how far it got, so neither
 an outage nor a kill loses one. Each line carries its time, which makes sending it twice harmless.
+
+A child run that starts during an outage has a local id. Once the store has made it, either id leads to its folder.
 """
 
 import json
@@ -10,6 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -25,14 +28,31 @@ KINDS = ("params", "tags", "metrics", "datasets", "artifacts", "status", "comple
 
 class Journal:
     def __init__(self, run_id: str) -> None:
-        self.run_id = run_id
-        self.folder = cache_root() / "runs" / run_id
+        runs = cache_root() / "runs"
+        self.folder = runs / (run_id if run_id.startswith(schema.LOCAL) else _other_id(runs / run_id))
         self.artifacts = self.folder / "artifacts"
         # Held by whoever writes or sends. The system frees it when that process dies.
         self.lock = FileLock(self.folder / "owner.lock", thread_local=False)
         self._lines = self.folder / "journal.jsonl"
+        self.request = self.folder / "request.json"
+        """How to make a local run in the store."""
         self._sent = self.folder / "sent"
         self._writing = threading.Lock()
+
+    @property
+    def run_id(self) -> str:
+        """The store's, once it has given one."""
+        return _other_id(self.folder) if self.folder.name.startswith(schema.LOCAL) else self.folder.name
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the store has yet to make the run."""
+        return self.run_id.startswith(schema.LOCAL)
+
+    def identify(self, run_id: str) -> None:
+        """Note the id that the store has given to a local run."""
+        write_json(self.folder.with_name(f"{run_id}.id"), self.folder.name)
+        write_json(Path(f"{self.folder}.id"), run_id)
 
     def exists(self) -> bool:
         return self._lines.exists()
@@ -101,3 +121,11 @@ class Journal:
                 except ValueError:  # a damaged line must not hold up the ones after it
                     entry = None
                 yield entry if isinstance(entry, dict) else {}, position
+
+
+def _other_id(folder: Path) -> str:
+    """The second id of the run that `folder` is named after; for a run with only one, that one."""
+    try:
+        return json.loads(Path(f"{folder}.id").read_bytes())
+    except FileNotFoundError:
+        return folder.name

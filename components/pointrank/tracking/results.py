@@ -58,9 +58,10 @@ def members(parent: Run) -> list[str]:
     """The runs that a run stands for: those that its cells.json lists, or its children, or itself."""
     if parent.data.tags.get(schema.KIND) in RANKED_KINDS:
         return [parent.info.run_id]
-    if listed := store.artifact(parent, "cells.json"):
-        return list(json.loads(listed))
     children = store.search(parent.info.experiment_id, f"tags.`{schema.PARENT}` = '{parent.info.run_id}'")
+    if listed := store.artifact(parent, "cells.json"):
+        stored = {child.data.tags.get(schema.LOCAL_ID): child.info.run_id for child in children}
+        return [stored.get(run_id, run_id) for run_id in json.loads(listed)]
     return [child.info.run_id for child in reversed(children)]
 
 

@@ -7,8 +7,10 @@ import shutil
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from types import TracebackType
 from typing import Any, Self
 
@@ -17,6 +19,7 @@ from mlflow.exceptions import MlflowException
 
 from pointrank.console import say
 from pointrank.errors import InputError, PointrankError
+from pointrank.files import write_json
 from pointrank.tracking import delivery, links, schema, store
 from pointrank.tracking.journal import Journal
 from pointrank.tracking.out import OutFolder
@@ -28,10 +31,20 @@ MAX_VALUE_LENGTH = 5000
 
 def create_run(experiment_id: str, kind: str, name: str | None = None, tags: Mapping[str, object] = {}) -> str:
     """Make an empty run in the store and return its id."""
+    return store.client().create_run(**_request(experiment_id, kind, name, tags)).info.run_id
+
+
+def _request(experiment_id: str, kind: str, name: str | None, tags: Mapping[str, object]) -> dict[str, Any]:
     own = {schema.KIND: kind, schema.FORMAT_TAG: schema.FORMAT, "mlflow.source.name": f"pointrank {kind}"}
     with suppress(KeyError, OSError):  # a container's user may have no name
         own["mlflow.user"] = getpass.getuser()
-    return store.client().create_run(experiment_id, tags=_as_text({**own, **tags}), run_name=name).info.run_id
+    now = round(time.time() * 1000)
+    return {"experiment_id": experiment_id, "start_time": now, "tags": _as_text({**own, **tags}), "run_name": name}
+
+
+def stored_id(run_id: str) -> str:
+    """The id that the store has given to a child run; until it has, the local one."""
+    return Journal(run_id).run_id
 
 
 def end_run(run_id: str, status: str, reason: str) -> None:
@@ -114,13 +127,30 @@ class Run:
         """Let the run end as KILLED, on purpose and for good, when the block ends."""
         self._stopped = reason
 
-    def child(self, kind: str, name: str, tags: Mapping[str, object] = {}) -> str:
-        """Make a run under this one, for another process to write to, and return its id."""
-        tags = {**tags, schema.PARENT: self.id}
-        run_id = store.retry(lambda: create_run(self.experiment_id, kind, name, tags))
-        store.retry(lambda: store.client().update_run(run_id, "SCHEDULED"))
+    def child(self, kind: str, name: str, tags: Mapping[str, object] = {}, *, wait: bool = True) -> str:
+        """Make a run under this one, for another process to write to, and return its id.
+
+        Without `wait`, an outage gives a local id, which serves on this machine. `stored_id` tells the final one.
+        """
+        local = Journal(schema.LOCAL + uuid.uuid4().hex)
+        tags = {**tags, schema.PARENT: self.id, schema.LOCAL_ID: None if wait else local.run_id}
+        wait_s = None if wait else 0
+        try:
+            run_id = store.retry(lambda: create_run(self.experiment_id, kind, name, tags), wait_s)
+            store.retry(lambda: store.client().update_run(run_id, "SCHEDULED"), wait_s)
+        except store.UnreachableError:
+            if wait:
+                raise
+            write_json(local.request, _request(self.experiment_id, kind, name, tags))
+            self._journal.append(child=(run_id := local.run_id))
         self.adopt(run_id)
         return run_id
+
+    def send_local_children(self) -> None:
+        """Have the store make the children that an outage kept from it while an earlier process had this run."""
+        for run_id in (entry["child"] for entry in self._earlier if "child" in entry):
+            if Journal(run_id).is_local:
+                store.retry(partial(delivery.settle, run_id))
 
     def adopt(self, run_id: str) -> None:
         """Take on sending whatever the process of the child run `run_id` leaves unsent on this machine."""

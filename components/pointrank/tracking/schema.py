@@ -14,12 +14,14 @@ COMPLETE = "pointrank.complete"  # "true", set last, once every metric and artif
 KEY = "pointrank.cell"  # a hash of everything that decides the results
 ERROR = "pointrank.error"
 HEARTBEAT = "pointrank.heartbeat"  # Unix time at which the run's process was last known to live
+LOCAL_ID = "pointrank.local_id"  # what a child run is called on its machine until the store has made it
 CONTINUES = "pointrank.continues"
 CHANGED = "pointrank.changed."  # + a parameter that had another value when the run was resumed
 NAME = "mlflow.runName"
 PARENT = "mlflow.parentRunId"
 NOTE = "mlflow.note.content"
 
+LOCAL = "local-"  # + random digits: such an id
 CURVE = "epoch/"  # + a column of history.csv: its value at each epoch. The bare key holds the final value
 
 MAX_KEY_LENGTH = 240  # MLflow takes 250; the rest is room for a suffix

@@ -43,6 +43,10 @@ _CLIENT_DEFAULTS = {
 }
 
 
+class UnreachableError(PointrankError):
+    """An outage has lasted longer than its caller would wait."""
+
+
 def redact(text: str) -> str:
     """`text` with the password of every URL in it replaced by stars."""
     text = re.sub(r"(://[^/\s:]*:)(?!\d+/)\S*@", r"\1***@", text)
@@ -161,7 +165,7 @@ def retry(call: Callable[[], T], wait_s: float | None = None) -> T:
             if not is_outage(error):
                 raise
             if time.monotonic() >= deadline:
-                raise PointrankError(
+                raise UnreachableError(
                     f"The MLflow store {redact(uri())} cannot be reached: {describe(error)}\n"
                     "Check MLFLOW_TRACKING_URI and the server, then run the same command again."
                 ) from None

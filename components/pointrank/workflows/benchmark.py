@@ -14,6 +14,7 @@ from pointrank.data import Corpus, list_folds, write_splits
 from pointrank.errors import InputError, PointrankError
 from pointrank.files import fingerprint, write_json
 from pointrank.tracking import links, registry, schema, store
+from pointrank.tracking.run import stored_id
 from pointrank.workflows import jobs, preflight, records
 from pointrank.workflows.executors import TRAINING, open_executor
 from pointrank.workflows.executors.torchrun import launched_workers
@@ -145,20 +146,20 @@ def _train(parent: tracking.Run, scheduler: Scheduler, planned: list[jobs.Job]) 
         by_key[job.key] = Child(job, job.name)
     children = list(by_key.values())
 
-    def list_runs() -> None:
-        """A reused run has the parameters of the benchmark that trained it, so those of this one are kept here."""
-        params = {one.run_id: {key: str(value) for key, value in one.job.params.items()} for one in children}
-        params.pop("", None)
-        write_json(parent.artifacts / "cells.json", list(params))
-        parent.upload("cells.json")
-        if any(params.values()):
-            write_json(parent.artifacts / "variants.json", params)
-            parent.upload("variants.json")
-
     waiting = [child for child in children if not scheduler.reuse(child)]
-    list_runs()
-    scheduler.run("Training", waiting, len(waiting), list_runs)
+    _list_runs(parent, children)
+    scheduler.run("Training", waiting, len(waiting), lambda: _list_runs(parent, children))
     return children
+
+
+def _list_runs(parent: tracking.Run, children: list[Child]) -> None:
+    """A reused run has the parameters of the benchmark that trained it, so those of this one are kept here."""
+    params = {one.run_id: {key: str(value) for key, value in one.job.params.items()} for one in children if one.run_id}
+    write_json(parent.artifacts / "cells.json", list(params))
+    parent.upload("cells.json")
+    if any(params.values()):
+        write_json(parent.artifacts / "variants.json", params)
+        parent.upload("variants.json")
 
 
 def _rank(parent: tracking.Run, options: BenchmarkOptions, children: list[Child]) -> None:
@@ -173,6 +174,9 @@ def _rank(parent: tracking.Run, options: BenchmarkOptions, children: list[Child]
         parent.flush()
     except PointrankError as error:
         raise PointrankError(f"{error}\nOr repeat this command, which sends them and writes the report.") from None
+    for child in children:
+        child.run_id = stored_id(child.run_id)
+    _list_runs(parent, children)
     ranking = store.retry(lambda: write_report([child.run_id for child in children], options, parent.artifacts))
     parent.log_summary(ranking.metrics)
     winner = {"benchmark.winner": ranking.winner, "benchmark.winner_run": ranking.winner_run_id}

@@ -56,6 +56,7 @@ class Scheduler:
         self._running: dict[str, Child] = {}
         self._finished: dict[str | None, str] = {}
         self._begun: dict[str | None, str] = {}
+        parent.send_local_children()
         found = store.retry(lambda: store.search(parent.experiment_id, f"tags.`{schema.KIND}` = 'train'"))
         own = [run for run in found if run.data.tags.get(schema.PARENT) == parent.id]
         interrupted = not all(map(store.is_complete, own))
@@ -119,7 +120,9 @@ class Scheduler:
     def _open(self, child: Child) -> None:
         if run_id := self._begun.get(child.job.key):
             self._parent.adopt(run_id)
-        child.run_id = run_id or self._parent.child("train", child.name, {**child.tags, schema.KEY: child.job.key})
+        # A study keeps its trials' ids, and only this machine can do with a local one.
+        tags, wait = {**child.tags, schema.KEY: child.job.key}, child.decides_next or self._executor.remote
+        child.run_id = run_id or self._parent.child("train", child.name, tags, wait=wait)
         self._running[child.run_id] = child
         child.started()
 

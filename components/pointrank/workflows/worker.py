@@ -55,15 +55,8 @@ def _assist(link: Link, workers: Workers) -> tracking.Outcome:
         job.code.require()
         job.require_data(corpus := load(job.options))
         workers.gather(hardware(pick_device(link.device)))
-        summary = fit(
-            corpus,
-            job.recipe,
-            outcome.artifacts.parent,
-            link.device,
-            comparable=job.comparable,
-            init=init,
-            workers=workers,
-        )
+        folder = outcome.artifacts.parent
+        summary = fit(corpus, job.recipe, folder, link.device, comparable=job.comparable, init=init, workers=workers)
     return replace(outcome, metrics=summary)
 
 

@@ -11,7 +11,7 @@ from pointrank.workflows.sweep.study import Study
 from pointrank.workflows.worker import Metrics
 
 STUDY_TAG, TRIAL_TAG = "optuna.study", "optuna.trial"
-BROKEN_SETUP = ("PointrankError", "InputError", "OSError", "FileNotFoundError", "PermissionError")
+BROKEN_SETUP = ("PointrankError", "UnreachableError", "InputError", "OSError", "FileNotFoundError", "PermissionError")
 """Errors that no setting causes, such as a full disk or changed data. They end the command and cost no trial."""
 
 
