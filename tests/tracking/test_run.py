@@ -200,15 +200,15 @@ def test_a_child_starts_during_an_outage_and_is_made_once_afterwards(store, away
 
     create = store.create_run
     monkeypatch.setenv("POINTRANK_TRACKING_WAIT", "0")
-    with pytest.raises(PointrankError, match="did not take all"), monkeypatch.context() as outage:
-        with tracking.command_run("benchmark", Options(), key="same") as parent:
-            away.set()
-            outage.setattr(store, "create_run", unreachable)
-            local = parent.child("train", "job", wait=False)
-            with tracking.Run(local, parent.experiment_id, handed_over=True) as run:
-                run.log_metrics({"loss": 1}, 1)
-                (run.artifacts / "a.txt").write_text("a")
-            (parent.artifacts / "cells.json").write_text(f'["{local}"]')
+    first = tracking.command_run("benchmark", Options(), key="same")
+    with pytest.raises(PointrankError, match="did not take all"), monkeypatch.context() as outage, first as parent:
+        away.set()
+        outage.setattr(store, "create_run", unreachable)
+        local = parent.child("train", "job", wait=False)
+        with tracking.Run(local, parent.experiment_id, handed_over=True) as run:
+            run.log_metrics({"loss": 1}, 1)
+            (run.artifacts / "a.txt").write_text("a")
+        (parent.artifacts / "cells.json").write_text(f'["{local}"]')
     away.clear()
     with tracking.command_run("benchmark", Options(), key="same") as parent:
         parent.send_local_children()

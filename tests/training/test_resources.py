@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from pointrank.training.resources import MB, Monitor, Trace, hardware
+from pointrank.training.resources import MB, Monitor, Trace, hardware, shared_hardware
 
 
 def test_host_memory_is_what_training_holds_and_adds_whatever_came_before():
@@ -15,3 +15,10 @@ def test_host_memory_is_what_training_holds_and_adds_whatever_came_before():
 
 def test_the_hardware_names_its_kernels_and_how_memory_is_measured():
     assert hardware("cpu").items() >= {"memory": "host", "kernels": "numba", "memory_source": "resident growth"}.items()
+
+
+def test_the_hardware_of_several_workers_is_unlike_that_of_fewer_or_of_others():
+    old, new = ({"name": name, "memory": "gpu"} for name in ("A100", "H100"))
+    assert shared_hardware([new]) == new | {"devices": "1"}
+    assert shared_hardware([new, new]) == {"name": "2 x H100", "memory": "gpu", "devices": "2"}
+    assert shared_hardware([new, old, new])["name"] == "1 x A100 + 2 x H100"

@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 from pointrank.errors import DivergedError
 from pointrank.workflows.executors import Stopped
 
@@ -54,10 +56,25 @@ def linger(link, farewell):
         raise
 
 
-def hand_over(link, folder):
+def hand_over(link, folder, others=2):
     """Gives its device back, and then waits for a second job."""
+    if link.rank:
+        return None
     link.release()
-    return meet(link, folder, 2)
+    return meet(link, folder, others)
+
+
+def second_fails(link, trouble):
+    """The first waits for it, and the third is busy. Reports the processes, and the addresses of their sockets."""
+    from pointrank.training.distributed import joined
+
+    with joined(link.rank, link.workers, link.device, link.rendezvous) as workers:
+        pids = workers.gather(os.getpid())
+        if workers.first:
+            addresses = {one.laddr.ip for pid in pids for one in psutil.Process(pid).net_connections()}
+            link.report((pids, link.rendezvous, addresses))
+        workers.from_first()
+        [workers.gather, lambda _: trouble(link), time.sleep][link.rank](60)
 
 
 def imported(link, module):

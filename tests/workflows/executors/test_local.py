@@ -19,6 +19,7 @@ from pointrank.workflows.executors import (
     local,
     open_executor,
     processes,
+    torchrun,
 )
 from tests.workflows.executors import jobs
 
@@ -104,6 +105,54 @@ def test_the_next_job_starts_on_a_gpu_that_was_given_back(three_gpus, tmp_path):
         executor.submit(1, jobs.meet, tmp_path, 2)
         assert set(events) == {Finished(0, "cuda:1"), Finished(1, "cuda:1")}
         assert executor.idle == 1
+
+
+def test_a_job_of_two_workers_holds_two_gpus_until_it_gives_them_back(three_gpus, tmp_path):
+    with open_executor("local", "auto", TRAINING, workers=2) as executor:
+        assert executor.slots == 1
+        executor.submit(0, jobs.hand_over, tmp_path, 3)
+        events = executor.events()
+        assert (next(events), executor.idle) == (Released(0), 1)
+        executor.submit(1, jobs.meet, tmp_path, 3)
+        assert set(events) == {Finished(0, "cuda:0"), Finished(1, "cuda:2")}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "expected"),
+    [
+        (jobs.crash, Failed(0, "Worker 1: Its process ended with exit code 3.", None)),
+        (jobs.diverge, Failed(0, "Worker 1: The loss is NaN.", "DivergedError")),
+    ],
+)
+def test_a_failed_worker_ends_its_job_with_its_own_cause(trouble, expected):
+    with open_executor("local", "cpu", TRAINING, workers=3) as executor:
+        executor.submit(0, jobs.second_fails, trouble)
+        reported, failed = executor.events()
+        pids, rendezvous, addresses = reported.value
+        assert failed == expected and not any(map(psutil.pid_exists, pids)) and not Path(rendezvous).parent.exists()
+        assert addresses == {"127.0.0.1"} and executor.idle == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "workers", "advice"),
+    [("auto", 4, "--workers 3"), ("cuda:1", 2, "or --device cuda"), ("cpu", 10**6, "at most")],
+)
+def test_more_workers_than_devices_are_refused(three_gpus, option, workers, advice):
+    with pytest.raises(InputError, match=advice):
+        local.find_devices(option, workers)
+
+
+def test_a_process_of_torchrun_takes_the_gpu_of_its_local_rank(three_gpus, monkeypatch):
+    given = {"RANK": 5, "WORLD_SIZE": 6, "LOCAL_RANK": 2, "LOCAL_WORLD_SIZE": 3, "MASTER_PORT": 1}
+    for name, value in given.items():
+        monkeypatch.setenv(name, str(value))
+    assert torchrun.launched_workers() == 1
+    monkeypatch.setenv("MASTER_ADDR", "127.0.0.1")
+    link = torchrun.launched_link("auto")
+    assert (link.device, link.rank, link.workers) == ("cuda:2", 5, 6)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "4")
+    with pytest.raises(InputError, match="4 workers need a GPU each"):
+        torchrun.launched_link("auto")
 
 
 def test_without_a_fork_server_the_next_process_imports_ahead(monkeypatch):
