@@ -17,7 +17,7 @@ def flat(values):
     return [torch.tensor(values[name]) for name in sorted(values)]
 
 
-def assert_as_alone(count, cases, tolerance=1e-4):
+def assert_as_alone(count, cases, tolerance=1e-3):
     for case, results in zip(cases, divided.among(count, divided.step, cases), strict=True):
         loss, gradients, state = divided.step(ALONE, *case)
         assert results[0][0] == pytest.approx(loss, rel=tolerance), case

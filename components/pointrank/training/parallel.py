@@ -1,6 +1,5 @@
 """The gradients of a batch that is divided among workers, which equal those of the whole batch in one process."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,6 +14,7 @@ from pointrank import ops
 from pointrank.batch import PackedBatch
 from pointrank.models.runtime import forward_with_penalty
 from pointrank.models.spec import ModelSpec
+from pointrank.ops.statistics import Reduce, summed
 from pointrank.training.losses import Loss
 from pointrank.workers import Workers
 
@@ -63,6 +63,8 @@ class _Objective(nn.Module):
     def __init__(self, network: nn.Module, loss: Loss, spec: ModelSpec, shares: Shares) -> None:
         super().__init__()
         self.network, self.loss, self.spec, self.shares = network, loss, spec, shares
+        # Told that parameters may go unused, DistributedDataParallel prints a warning unless one does.
+        self.unused = nn.Parameter(next(network.parameters()).new_zeros(1))
 
     def forward(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
         logits, penalty = forward_with_penalty(self.network, batch, self.spec)
@@ -81,7 +83,6 @@ class ParallelBackward:
         objective = _Objective(network, loss, spec, self.shares)
         self._objective = DistributedDataParallel(objective, bucket_cap_mb=ONE_BUCKET_MB, find_unused_parameters=True)
         self._objective.register_comm_hook(self.shares, _sum_gradients)
-        warnings.filterwarnings("ignore", "find_unused_parameters=True was specified")
 
     def __call__(self, batch: PackedBatch) -> tuple[Tensor, Tensor]:
         """Leave the whole batch's gradients in the parameters. Returns its loss, and the logits of this share."""
@@ -97,7 +98,7 @@ def _sum_gradients(shares: Shares, bucket: distributed.GradBucket) -> torch.futu
 
 
 @contextmanager
-def _torch_norms_shared(reduce: Callable[[Tensor], Any]) -> Iterator[None]:
+def _torch_norms_shared(reduce: Reduce) -> Iterator[None]:
     """For users' networks. torch's SyncBatchNorm needs GPUs, and replaces neither a subclass nor a plain call."""
     usual = functional.batch_norm
     functional.batch_norm = partial(_batch_norm, usual, reduce)
@@ -109,7 +110,7 @@ def _torch_norms_shared(reduce: Callable[[Tensor], Any]) -> Iterator[None]:
 
 def _batch_norm(
     usual: Callable[..., Tensor],
-    reduce: Callable[[Tensor], Any],
+    reduce: Reduce,
     input: Tensor,
     running_mean: Tensor | None,
     running_var: Tensor | None,
@@ -123,26 +124,13 @@ def _batch_norm(
         return usual(input, running_mean, running_var, weight, bias, training, momentum, eps)
     x = input.movedim(1, -1)
     rows = x.flatten(0, -2).float()
-    sums = _Sum.apply(torch.cat([rows.sum(0), rows.new_full((1,), len(rows))]), reduce)
+    sums = summed(torch.cat([rows.sum(0), rows.new_full((1,), len(rows))]), reduce)
     count = sums[-1].detach()
     mean = sums[:-1] / count
     centred = rows - mean
-    variance = _Sum.apply(centred.square().sum(0), reduce) / count
+    variance = summed(centred.square().sum(0), reduce) / count
     if running_mean is not None and running_var is not None:
         running_mean.lerp_(mean.detach(), momentum)
         running_var.lerp_(variance.detach() * count / (count - 1).clamp(min=1), momentum)
     y = centred * ((variance + eps).rsqrt() * (1 if weight is None else weight)) + (0 if bias is None else bias)
     return torch.empty_like(input).copy_(y.view(x.shape).movedim(-1, 1))  # in the layout that torch gives
-
-
-class _Sum(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, own: Tensor, reduce: Callable[[Tensor], Any]) -> Tensor:
-        ctx.reduce = reduce
-        reduce(total := own.clone())
-        return total
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        ctx.reduce(total := gradient.clone(memory_format=torch.contiguous_format))
-        return total, None
