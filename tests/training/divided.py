@@ -51,7 +51,7 @@ def step(workers, model, loss, counts, spec=SCENE):
     gradients, names = {}, trainer.optimiser.names
     trainer.optimiser.inner.register_step_pre_hook(
         lambda *_: gradients.update(
-            {name: value.grad.tolist() for value, name in names.items() if value.grad is not None}
+            {name: value.grad.numpy().copy() for value, name in names.items() if value.grad is not None}
         )
     )
     for seed in range(2):
@@ -60,7 +60,7 @@ def step(workers, model, loss, counts, spec=SCENE):
             loss = trainer.train(Batch(*(values[own] for values in vars(whole).values())).packed(), 0.0)[0].item()
         else:
             loss = trainer.follow(0.0)
-    return loss, gradients, {name: value.tolist() for name, value in trainer.state().items()}
+    return loss, gradients, {name: value.numpy() for name, value in trainer.state().items()}
 
 
 def run(workers, folder, scene, options):

@@ -18,13 +18,15 @@ def flat(values):
 
 
 def assert_as_alone(count, cases, tolerance=1e-3):
-    for case, results in zip(cases, divided.among(count, divided.step, cases), strict=True):
-        loss, gradients, state = divided.step(ALONE, *case)
+    alone = [divided.step(ALONE, *case) for case in cases]  # first, so that only one process compiles the kernels
+    together = divided.among(count, divided.step, cases)
+    for case, (loss, gradients, state), results in zip(cases, alone, together, strict=True):
         assert results[0][0] == pytest.approx(loss, rel=tolerance), case
         assert results[0][1].keys() == gradients.keys(), case
         assert relative_error(flat(results[0][1]), flat(gradients)) < tolerance, case
         assert relative_error(flat(results[0][2]), flat(state)) < tolerance, case
-        assert all(result[1:] == results[0][1:] for result in results), f"the workers have drifted apart: {case}"
+        for result in results[1:]:
+            np.testing.assert_equal(result[1:], results[0][1:], f"the workers have drifted apart: {case}")
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 5])

@@ -128,6 +128,7 @@ def make_trainer(
         clip=protocol.clip,
         average=protocol.average,
         steps=recipe.epochs * recipe.steps,
+        frozen_norms=protocol.frozen_norms,
         workers=workers,
     )
 

@@ -42,6 +42,7 @@ class Trainer:
         decay_all: bool = False,
         clip: float = 0.0,
         average: float = 0.0,
+        frozen_norms: bool = False,
         workers: Workers = ALONE,
     ) -> None:
         self.device, self.network, self.spec, self.clip = torch.device(device), network, spec, clip
@@ -50,7 +51,9 @@ class Trainer:
         self._modules = nn.ModuleDict({"network": network})
         if isinstance(self.loss, nn.Module):  # it may have parameters of its own
             self._modules["loss"] = self.loss
-        self._modules.to(device).train()
+        self._frozen = [part for part in network.modules() if frozen_norms and hasattr(part, "running_mean")]
+        self._modules.to(device).eval()
+        self._set_mode(training=True)
         self.workers = workers
         self._parallel = ParallelBackward(network, self.loss, spec, workers) if workers.count > 1 else None
         capture = can_capture(network, self.device) and can_capture(self.loss, self.device) and not self._parallel
@@ -101,6 +104,8 @@ class Trainer:
     def _set_mode(self, training: bool) -> None:
         if self.network.training != training:
             self._modules.train(training)
+            for norm in self._frozen:
+                norm.eval()
 
     def _step(self, batch: PackedBatch, rate: float) -> tuple[Tensor, Tensor]:
         self._set_mode(training=True)
