@@ -18,7 +18,7 @@ from pointrank.sampling.blocks import Block, Contents, cut_into_blocks
 from pointrank.sampling.centres import LabelledRows
 from pointrank.sampling.randomness import Randomness
 from pointrank.sampling.samplers import Sampler
-from pointrank.sampling.samples import Samples
+from pointrank.sampling.samples import Samples, Sizes
 from pointrank.sampling.store import PointStore
 from pointrank.sampling.terrain import with_terrain
 from pointrank.sampling.threads import ahead
@@ -128,7 +128,7 @@ class Loader:
         return sampler.centred(store, crops) if len(crops.counts) else None
 
     def _members(self, samples: Samples, rng: np.random.Generator) -> list[np.ndarray]:
-        return balanced(samples.counts.cpu().numpy(), self._batch_size, rng)
+        return balanced(samples.sizes.counts, self._batch_size, rng)
 
     def _pack(
         self, samples: Samples, shares: Iterable[Sized], sources: list[Source], rng: np.random.Generator
@@ -213,4 +213,5 @@ def _only(samples: Samples, numbers: np.ndarray) -> Samples:
         attributes={name: take(values, places) for name, values in samples.attributes.items()},
         recorded={name: has[chosen] for name, has in samples.recorded.items()},
         owner=owner,
+        known=Sizes(*(values[numbers] for values in samples.sizes)),
     )
