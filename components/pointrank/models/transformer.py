@@ -5,8 +5,10 @@ from functools import cache, partial
 from itertools import count, islice, pairwise
 from typing import Any, ClassVar, NamedTuple
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from pointrank import ops
 from pointrank.models.attention import PatchAttention, Patches, rotary_phases
@@ -68,7 +70,10 @@ class Block(nn.Module):
             return x
         phases = None if self.convolves else grid.phases(self.attention.head)
         x = self._add(x, self.attention(self.attention_norm(x), grid.patches(self.order), phases))
-        return self._add(x, self.mlp(x))
+        if x.is_cpu or not torch.is_grad_enabled():
+            return self._add(x, self.mlp(x))
+        # The hidden layer is nearly half of what a block would keep for the backward pass.
+        return self._add(x, checkpoint(self.mlp, x, use_reentrant=False, preserve_rng_state=False))
 
     def _add(self, x: Tensor, branch: Tensor) -> Tensor:
         if self.training and self.drop:
