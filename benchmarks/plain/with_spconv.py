@@ -17,7 +17,7 @@ class SpconvUNet(PackedNetwork):
 
     def __init__(self, network: Any) -> None:
         super().__init__()
-        self.network, self.copies, self.of = network, nn.ModuleList(), {}
+        self.network, self.copies, self.of = network, nn.ModuleList(), dict[nn.Module, nn.Module]()
         self._copy(network.stem, spconv.SubMConv3d, network.side, "stem")
         for level, stage in enumerate(network.stages):
             self._copy(stage.down.convolution, spconv.SparseConv3d, 2, f"down {level}", stride=2)

@@ -99,6 +99,16 @@ def test_spare_rows_in_the_grids_change_nothing(name):
         assert relative_error(results(tuple(size + 9 for size in needed)), expected) < 1e-3
 
 
+@pytest.mark.parametrize("name", ["litept", "ptv3"])
+def test_attention_learns_at_a_tenth_of_the_rate_at_the_quick_size_too(name):
+    trainer = trainer_for(name, SCENE)
+    before = {key: value.detach().clone() for key, value in trainer.network.named_parameters() if value.ndim > 1}
+    trainer.train(example(SCENE), 0.01)
+    for key, value in before.items():  # Adam's first step is the rate
+        moved = (trainer.network.get_parameter(key) - value).abs().max().item()
+        assert moved == pytest.approx(0.001 if "attention" in key or "mlp" in key else 0.01, rel=0.01), key
+
+
 def test_a_graphs_grids_only_grow_and_never_past_the_points():
     assert with_headroom((9000, 1000, 10), (8000, 2000, 5), 10_000) == (10_000, 2000, 268)
 

@@ -19,6 +19,8 @@ from pointrank.models.voxels import SparseConvolution, VoxelNetwork
 from pointrank.ops.sparse import Links, Sites
 
 ORDERS = 4
+RATE_SHARE = 0.1
+"""Of the learning rate, in attention and the layers after it. At the whole rate their softmaxes saturate."""
 
 
 class Size(NamedTuple):
@@ -36,8 +38,8 @@ class Size(NamedTuple):
     patch: int = 1024
     drop: float = 0.3
     """The chance that the deepest block's branches skip a site."""
-    rate_share: float = 0.1
-    """Of the learning rate, within the blocks."""
+    rate_share: float = RATE_SHARE
+    """In the rest of a block."""
 
 
 class Grid:
@@ -63,6 +65,8 @@ class Block(nn.Module):
             self.attention_norm = nn.LayerNorm(width)
             self.attention = PatchAttention(width, size.head)
             self.mlp = nn.Sequential(nn.LayerNorm(width), Linear(width, 4 * width), nn.GELU(), Linear(4 * width, width))
+            for part in self.attention_norm, self.attention, self.mlp:
+                part.rate_share = RATE_SHARE  # type: ignore[assignment]
 
     def forward(self, x: Tensor, grid: Grid) -> Tensor:
         x = x + self.first_norm(self.mix(self.convolution(x, grid.links()))) if self.convolves else self.first_norm(x)

@@ -39,7 +39,7 @@ def _score(x: Array, queries: Any, panels: Array, halves: Array, scores: Array) 
 
 
 @serial
-def _threshold(scores: Array, query: int, size: int, peaks: Array, k: int) -> float:
+def _threshold(scores: Array, query: int, size: int, peaks: Array, k: int) -> Any:
     """A score that k points reach, and few more: the k-th highest among the maxima of 2 k groups of points."""
     for group in range(len(peaks)):
         peak = splat(-np.inf)
@@ -80,7 +80,7 @@ def _search(
     for thread in prange(threads):
         held = scores[thread]
         for cloud in range(len(start)):
-            begin, end = np.int64(start[cloud]), np.int64(start[cloud] + count[cloud])
+            begin, end = int(start[cloud]), int(start[cloud] + count[cloud])
             low, high = begin // PANEL, -(-end // PANEL)
             origin, size = low * PANEL, (high - low) * PANEL
             for first in range(begin + np.int64(thread) * TILE, end, threads * TILE):
