@@ -1,14 +1,13 @@
 """What follows the choice of an epoch: the per-point stage, the final scores, and the calibration of confidence."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 from torch.nn import functional
 
 from pointrank.data import Cloud, Corpus, Points
@@ -28,6 +27,7 @@ STEPS_PER_WINDOW, MOST_WINDOWS = 40, 400
 POINTS_PER_WINDOW, BATCH_POINTS, RATE, STEPS_A_WINDOW = 6000, 2048, 0.01, 15
 CALIBRATED_POINTS = 50_000
 """Of each validation dataset."""
+TEMPERATURES = [hundredths / 100 for hundredths in range(25, 401)]
 
 
 def finish(
@@ -119,12 +119,14 @@ class Calibration:
     def temperature(self) -> float:
         """The one under which the truth is the most likely (Guo et al., 2017)."""
         probabilities, truth = map(np.concatenate, zip(*self._parts, strict=True))
-        logits, rows = np.log(probabilities.clip(1e-9)), np.arange(len(truth))
+        logits = torch.from_numpy(probabilities.clip(1e-9).T.copy()).log()
+        true_logit = logits.gather(0, torch.from_numpy(truth).long()[None]).mean(dtype=torch.float64)
 
-        def surprise(temperature: float) -> float:
-            return -log_softmax(logits / np.float32(temperature), axis=1)[rows, truth].mean(dtype=float)
+        def warm_enough(temperature: float) -> bool:
+            """The likelihood rises until the expected logit has fallen to the truth's."""
+            return bool(((logits / temperature).softmax(0) * logits).sum(0).mean(dtype=torch.float64) <= true_logit)
 
-        return round(minimize_scalar(surprise, bounds=(0.25, 4), options={"xatol": 0.01}).x, 2)
+        return TEMPERATURES[bisect_left(TEMPERATURES, True, hi=len(TEMPERATURES) - 1, key=warm_enough)]
 
     def error(self) -> float:
         """The expected calibration error: the mean gap between confidence and accuracy over ten bins."""

@@ -18,7 +18,6 @@ from pointrank.console import say
 from pointrank.data import Corpus, write_splits
 from pointrank.files import write_json
 from pointrank.inference.classifier import Classifier
-from pointrank.inference.probes import run_probes
 from pointrank.models.runtime import pick_device
 from pointrank.reporting.evaluation.tables import write_class_tables
 from pointrank.tracking import schema
@@ -94,6 +93,8 @@ def train(run: tracking.Run, job: Job, corpus: Corpus, link: Link, workers: Work
     log.catch_up()
     summary["time/prepare_s"] = prepare_s
     if job.probes:
+        from pointrank.inference.probes import run_probes  # only this needs SciPy's geometry
+
         model = run.artifacts / "model"
         summary |= run_probes(Classifier.load(model, link.device, job.recipe.model), corpus, job.probes)
     link.release()

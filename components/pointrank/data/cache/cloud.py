@@ -148,6 +148,13 @@ class Cloud:
             counts = (counts * (limit / total) + cells * GOLDEN % 1).astype(np.int64)  # rounds up or down, unbiased
         return self._take(stored, _first_rows(stored, cells, counts), attributes)
 
+    def neighbours(self, points: np.ndarray, count: int) -> np.ndarray:
+        """[n, count, 3]: the first positions in the cell of each of these points of the cloud, if it has so many."""
+        stored = self._open()
+        cells = np.unique(stored["key"].searchsorted(self._lattice.keys(points[:, :2])))
+        cells = cells[stored["start"].take(cells + 1) - stored["start"].take(cells) >= count]
+        return stored["xyz"].take(_first_rows(stored, cells, np.full(len(cells), count)), axis=0).reshape(-1, count, 3)
+
     def chunks(
         self, lower: np.ndarray | None = None, upper: np.ndarray | None = None, size: int = CHUNK_POINTS
     ) -> Iterator[tuple[np.ndarray, Points]]:

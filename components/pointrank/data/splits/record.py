@@ -36,9 +36,9 @@ def training_marks(corpus: Corpus) -> tuple[str, ...]:
     clouds = [cloud for clouds in corpus.split("train").values() for cloud in clouds]
     marks = {cloud.fingerprint for cloud in clouds}
     for cloud in clouds if corpus.scene != "shapes" else ():
-        for spot in cloud.read(limit=max(min(MARKED_PLACES // len(clouds), cloud.size // 64), 2), attributes=()).xyz:
-            if len(close := cloud.read(spot, spot, attributes=()).xyz[:POINTS_IN_MARK]) == POINTS_IN_MARK:
-                marks.add(MARK + _short_hashes(close).tobytes().hex())
+        spots = cloud.read(limit=max(min(MARKED_PLACES // len(clouds), cloud.size // 64), 2), attributes=()).xyz
+        hashes = _short_hashes(cloud.neighbours(spots, POINTS_IN_MARK).reshape(-1, 3))
+        marks.update(MARK + group.tobytes().hex() for group in hashes.reshape(-1, POINTS_IN_MARK))
     return tuple(sorted(marks))
 
 
