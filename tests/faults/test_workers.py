@@ -15,8 +15,9 @@ from pointrank.errors import DivergedError
 from pointrank.tracking import schema
 from pointrank.tracking.store import is_complete
 from tests.faults.processes import MARKS, POINTRANK, ROOT, until, words
+from tests.training import own_recipe
 from tests.workflows.fixtures import logged_steps
-from tests.workflows.networks import FRAGILE, NARROW, TROUBLE
+from tests.workflows.networks import FRAGILE, NARROW, TROUBLE, WIDE
 
 pytestmark = MARKS
 
@@ -95,10 +96,12 @@ def test_an_error_of_the_workers_is_raised_as_it_is_by_one(store, tiny, monkeypa
 
 
 def test_times_are_compared_only_among_runs_with_equally_many_workers(store, tiny):
-    pointrank.run("benchmark", models=NARROW, **tiny)
-    both = pointrank.run("benchmark", models=NARROW, workers=2, **tiny)
-    (run,) = (run for run in store.search_runs(["1"], "params.`hardware.devices` = '2'"))
-    assert is_complete(run) and run.data.tags[schema.PARENT] == both.run_id
-    pointrank.run("train", model="pointnet", **tiny | {"epochs": 2})
+    tiny |= {"augment": f"{own_recipe.__name__}:augment"}  # its function cannot be pickled
+    for workers in 1, 2:
+        parent = pointrank.run("benchmark", models=NARROW, workers=workers, **tiny)
+    two, one = store.search_runs(["1"], f"tags.`{schema.PARENT}` = '{parent.run_id}'")
+    assert is_complete(two) and [run.data.params["hardware.devices"] for run in (one, two)] == ["1", "2"]
+    store.delete_run(one.info.run_id)
+    pointrank.run("train", model=WIDE, **tiny)
     report = (pointrank.run("report").artifacts / "report.html").read_text(encoding="utf-8")
     assert "the runs had different hardware" in report
