@@ -1,6 +1,7 @@
 import math
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -121,6 +122,13 @@ def test_options_override_a_published_recipe_and_other_data_keeps_the_presets_ru
     assert blocks.sample == recipe("indoor", preset="paper").sample
     aerial, usual = recipe(model="ptv3", preset="paper"), recipe(preset="paper")
     assert (aerial.sample, aerial.steps, aerial.protocol.schedule) == (usual.sample, usual.steps, "onecycle")
+
+
+def test_a_checkpoints_sphere_keeps_its_radius_when_only_the_points_change():
+    first = recipe("indoor", sampler="sphere", radius=3)
+    init = mock.Mock(metadata=first, digest="0", model=lambda _: first.model)
+    tuned = resolve(TrainOptions.parse({"device": "cpu", "points": 500}), corpus("indoor"), init)
+    assert tuned.sample == replace(first.sample, points=500)
 
 
 def test_the_published_schedules():

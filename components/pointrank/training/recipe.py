@@ -167,6 +167,8 @@ def _inherited_sample(options: TrainOptions, corpus: Corpus, preset: Preset, fir
     """The checkpoint's. Options may still change how samples are cut, which no weight's shape depends on."""
     if options.sampler or options.radius or options.density or options.points:
         preset = replace(preset, sampler=first.sampler, radius=first.radius, points=first.points)
+        if first.sampler == (options.sampler or first.sampler) == "sphere":  # which has a default radius of its own
+            options = options.model_copy(update={"radius": options.radius or first.radius})
         cut = _sample_spec(options, corpus, preset, first.published)
         first = replace(first, sampler=cut.sampler, radius=cut.radius, points=cut.points)
     return replace(first, fill=options.fill or first.fill)
