@@ -1,5 +1,6 @@
 """Plan views of the truth, the prediction and the errors, in the files' own coordinates."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -68,6 +69,6 @@ def _draw(axes: Axes, error_map: ErrorMap, cells: np.ndarray, title: str, ticks:
     axes.grid(False)
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.tick_params(labelsize=7.5)
-    axes.xaxis.set_major_locator(MaxNLocator(ticks + 1, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(math.ceil((ticks + 1) / max(_aspect(error_map), 1)), min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(5))
     return image

@@ -104,7 +104,7 @@ def _score_files(options: EvaluateOptions, path: Path) -> tracking.Run:
     summary |= {"missing_points": delivery.missing.total(), "time/final_s": time.perf_counter() - started}
     with tracking.command_run("evaluate", options, f"evaluate {path.name} on {corpus.name}") as tracked:
         records.describe(tracked, "evaluate", options, corpus, {"predicted": str(path)})
-        _report(tracked, corpus, tiles, summary, f"the files in {path}", delivery.warnings())
+        _report(tracked, corpus, tiles, summary, f"the files in {path.name}", delivery.warnings())
     return tracked
 
 
