@@ -81,4 +81,6 @@ def among(count, function, cases):
 
 def _job(link, function, cases):
     with joined(link.rank, link.workers, link.device, link.rendezvous) as workers:
-        return [workers.gather(function(workers, *case)) for case in cases]
+        results = [workers.gather(function(workers, *case)) for case in cases]
+        workers.part()
+        return results

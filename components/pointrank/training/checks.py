@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import torch
 from torch import nn
@@ -41,7 +42,7 @@ def try_factories(protocol: TrainingProtocol, classes: int, sample: SampleSpec) 
         with _tried("--augment", own.factory):
             points = {name: torch.rand(8, ATTRIBUTE_WIDTHS.get(name, 3)) for name in ("xyz", *sample.features)}
             points |= {"heights": torch.rand(8, TerrainHeights.width)} if sample.needs_terrain else {}
-            own.apply(points, torch.arange(8) // 4)
+            replace(own).apply(points, torch.arange(8) // 4)  # a copy, since a used one cannot be sent to a worker
 
 
 @contextmanager

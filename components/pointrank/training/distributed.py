@@ -28,8 +28,8 @@ _runs = itertools.count()
 def joined(rank: int, count: int, device: str, rendezvous: str | None) -> Iterator[Workers]:
     """Meet the other workers: those of this machine at the file `rendezvous`, or without one where torchrun says.
 
-    A worker that fails keeps its connections until its process ends, so that it can name the cause before the others
-    report its loss.
+    A worker that leaves without `Workers.part` keeps its connections until its process ends, so that it can name the
+    cause before the others report its loss.
     """
     if count == 1:
         yield ALONE
@@ -56,7 +56,6 @@ def joined(rank: int, count: int, device: str, rendezvous: str | None) -> Iterat
         if not rendezvous:  # on one machine, the process that started the workers watches them
             watching.enter_context(_heartbeat())
         yield workers
-        part()
 
 
 def _loopback() -> str:

@@ -58,7 +58,7 @@ def _begin(options: TrainOptions, launched: Launched) -> tracking.Outcome:
     if "data" in options.model_fields_set:
         jobs.require_data(jobs.load(resumed), _digests(record), resumed.data)
     say(f"Run {older.info.run_id} has finished already.")
-    return (launched[1] if launched else ALONE).from_first(lambda: tracking.revisit(older, options))
+    return worker.dismiss(launched[1] if launched else ALONE, tracking.revisit(older, options))
 
 
 def _resumed_options(options: TrainOptions, record: dict[str, Any]) -> TrainOptions:

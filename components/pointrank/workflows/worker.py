@@ -40,14 +40,21 @@ LAST_EPOCHS = ("train/", "val/loss", "rate", "time/elapsed_s")
 def together(link: Link, lead: Callable[..., Any], *arguments: Any) -> Any:
     """For each process of a job. The first does `lead(link, workers, *arguments)`, and the others help it to `train`.
 
-    A `lead` that has nothing to train sends them its `Outcome` instead.
+    A `lead` that has nothing to train calls `dismiss` instead.
     """
     with joined(link.rank, link.workers, link.device, link.rendezvous) as workers:
         return lead(link, workers, *arguments) if workers.first else _assist(link, workers)
 
 
+def dismiss(workers: Workers, outcome: tracking.Outcome) -> tracking.Outcome:
+    workers.from_first(lambda: outcome)
+    workers.part()
+    return outcome
+
+
 def _assist(link: Link, workers: Workers) -> tracking.Outcome:
     if isinstance(order := workers.from_first(), tracking.Outcome):
+        workers.part()
         return order
     outcome, job, init = order
     with _silenced():
@@ -56,6 +63,7 @@ def _assist(link: Link, workers: Workers) -> tracking.Outcome:
         workers.gather(hardware(pick_device(link.device)))
         folder = outcome.artifacts.parent
         summary = fit(corpus, job.recipe, folder, link.device, comparable=job.comparable, init=init, workers=workers)
+    workers.part()
     return replace(outcome, metrics=summary)
 
 

@@ -77,5 +77,20 @@ def second_fails(link, trouble):
         [workers.gather, lambda _: trouble(link), time.sleep][link.rank](60)
 
 
+def second_falls_silent(link):
+    """The first waits for it, under the heartbeat that only torchrun's workers have."""
+    import torch
+
+    from pointrank.training import distributed
+
+    distributed.SILENCE_S, distributed.GRACE_S = 3, 0.1
+    with distributed.joined(link.rank, link.workers, link.device, link.rendezvous) as workers:
+        if workers.first:
+            with distributed._heartbeat():
+                workers.gather(0)
+        torch.distributed.new_group(backend="gloo")
+        time.sleep(60)
+
+
 def imported(link, module):
     return module in sys.modules

@@ -133,6 +133,13 @@ def test_a_failed_worker_ends_its_job_with_its_own_cause(trouble, expected):
         assert addresses == {"127.0.0.1"} and executor.idle == 1
 
 
+@pytest.mark.slow
+def test_a_worker_does_not_wait_for_a_silent_one():
+    with open_executor("local", "cpu", TRAINING, workers=2) as executor:
+        executor.submit(0, jobs.second_falls_silent)
+        assert list(executor.events()) == [Failed(0, "Worker 0: Its process ended with exit code 1.")]
+
+
 @pytest.mark.parametrize(
     ("option", "workers", "advice"),
     [("auto", 4, "--workers 3"), ("cuda:1", 2, "or --device cuda"), ("cpu", 10**6, "at most")],

@@ -118,26 +118,31 @@ class LocalExecutor(Executor):
             send_job(worker.pipe, key, job, arguments, device=worker.device, remote=self.remote, **place)
 
     def _answer(self, worker: _Worker, event: Event | None) -> Iterator[Event]:
-        others = [other for other in self._running if other.key == worker.key and other is not worker]
         if isinstance(event, Reported):
             yield event
             with suppress(OSError):  # it died meanwhile, which the next round finds
                 worker.pipe.send(worker.key not in self._stopped)
         elif isinstance(event, Released):
             if self.gpu:  # on a CPU, the rest of the job would slow the next one's timed epochs
-                self._end(others)
+                self._end(self._others(worker))
                 self._take_device(worker)
                 yield event
         elif isinstance(event, Finished) and worker.rank:
             self._retire(worker, GRACE_S)
         else:
-            self._end(others)
+            self._end(self._others(worker))
             self._retire(worker, GRACE_S)
             self._stopped.discard(worker.key)
             event = event or Failed(worker.key, _exit_reason(worker.process.exitcode or 0))
             if isinstance(event, Failed) and (worker.rank or (worker.folder and not event.error)):
                 event = replace(event, reason=f"Worker {worker.rank}: {event.reason}")
             yield event
+
+    def _others(self, worker: _Worker) -> list[_Worker]:
+        """The rest of its job's processes."""
+        return [
+            other for other in self._running if other is not worker and other.folder and other.folder == worker.folder
+        ]
 
     def _end(self, workers: list[_Worker]) -> None:
         for worker in workers:
@@ -156,7 +161,7 @@ class LocalExecutor(Executor):
         worker.pipe.close()
         self._running.remove(worker)
         self._take_device(worker)
-        if worker.folder and not any(other.folder == worker.folder for other in self._running):
+        if worker.folder and not self._others(worker):
             shutil.rmtree(worker.folder, ignore_errors=True)
 
     def _take_device(self, worker: _Worker) -> None:

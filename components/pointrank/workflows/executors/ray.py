@@ -79,16 +79,14 @@ class RayExecutor(Executor):
         if device == "cuda" and not self.gpu:
             raise InputError("--device cuda: no node of the Ray cluster has a GPU. Add one, or use --device cpu.")
         self._device, unit = ("cuda", "GPU") if self.gpu else ("cpu", "CPU")
-        most = int(max(node["Resources"].get(unit, 0) for node in nodes))
-        if not most:
+        least = self.workers if self.gpu else 1
+        self._nodes = [node for node in nodes if node["Resources"].get(unit, 0) >= least]
+        if not self._nodes and self.gpu:
+            raise InputError(f"--workers {least}: no node of the Ray cluster has that many GPUs. Give fewer.")
+        if not self._nodes:
             raise InputError("No node of the Ray cluster offers a CPU. Start a worker with `ray start --address`.")
-        if most < self.workers:
-            raise InputError(
-                f"--workers {self.workers}: a job needs that many {unit}s on one Ray node, and the most is {most}."
-            )
-        self._nodes = [node for node in nodes if node["Resources"].get(unit, 0) >= self.workers]
         amounts = [int(node["Resources"][unit]) for node in self._nodes]
-        each = self.workers if self.gpu else min(amounts)  # the same for every job, so that times can be compared
+        each = least if self.gpu else min(amounts)  # the same for every job, so that times can be compared
         self.slots = sum(amount // each for amount in amounts)
         cpus = min(
             int(node["Resources"].get("CPU", 0)) // (n // each) for node, n in zip(self._nodes, amounts, strict=True)
