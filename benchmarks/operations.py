@@ -50,10 +50,12 @@ def batches(folder: Path | None) -> tuple[Tensor, Tensor]:
 
 
 def our_calls(shapes: Tensor, aerial: Tensor) -> dict[str, Call]:
-    """Each call starts from the padded tensor, so it reuses no index."""
+    """Each call starts from the coordinates, packed as in a batch, so it reuses no index."""
 
     def clouds(xyz: Tensor) -> ops.Clouds:
-        return ops.Clouds.from_padded(xyz, torch.full((len(xyz),), xyz.shape[1], device=xyz.device))
+        return ops.Clouds.from_packed(
+            xyz.flatten(0, 1), xyz.new_full((len(xyz),), xyz.shape[1], dtype=torch.int32), xyz.shape[1]
+        )
 
     def knn(xyz: Tensor) -> Tensor:
         return ops.knn(points := clouds(xyz), points, 16)

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from pointrank import ops
 from pointrank.models.blocks import Dense, Joined, Norm
-from pointrank.models.decoder import PartHead
+from pointrank.models.decoder import Dropout, PartHead
 from tests.models.examples import SHAPE
 from tests.ops.paths import interpreted
 
@@ -66,6 +66,26 @@ def test_multiplying_before_spreading_equals_joining_first(clouds, own):
     found = dense(rows, clouds.mask, Joined(context, lambda vectors: ops.broadcast(vectors, clouds)))
     expected = layers(torch.cat([real(rows, clouds), context.repeat_interleave(torch.tensor(COUNTS), 0)], 1))
     assert_same(real(found, clouds), expected, context, dense, layers)
+
+
+@pytest.mark.parametrize("joins", [True, False])
+@pytest.mark.parametrize("outputs", [8, 300])
+def test_a_layer_that_only_predicts_adds_the_same_rows(joins, outputs):
+    torch.manual_seed(0)
+    dense, x = Dense(200 + 6 * joins, outputs, 0.2).eval(), torch.randn(400, 200)
+    nn.init.normal_(dense.norm.running_mean)
+    nn.init.normal_(dense.norm.weight)
+    more = (Joined(torch.randn(7, 6), torch.randint(-1, 7, (400,))),) if joins else (None, torch.randn(400, outputs))
+    with torch.no_grad():
+        found = dense(x, None, *more)
+    torch.testing.assert_close(found, dense(x, None, *more), atol=1e-4, rtol=1e-4)
+
+
+def test_dropout_doubles_half_of_each_channel():
+    torch.manual_seed(0)
+    y = Dropout(0.5)(torch.ones(4001, 8))
+    assert y.unique().tolist() == [0, 2]
+    torch.testing.assert_close(y.T.cov(), torch.eye(8), atol=0.07, rtol=0)
 
 
 def test_a_table_of_the_wrong_size_is_refused(clouds):

@@ -1,4 +1,4 @@
-"""KPConv, PPNet and RSConv against their papers' formulas, and their Triton kernels against the CPU's."""
+"""KPConv, PPNet and RSConv against their papers' formulas, and the Triton networks against the CPU's."""
 
 import pytest
 import torch
@@ -12,7 +12,9 @@ from pointrank.models.kpconv import KERNEL_RADIUS, KernelPointConvolution, kerne
 from pointrank.models.ppnet import BANDS, PosPool
 from pointrank.models.pyramid import RADIUS, Neighbours
 from pointrank.models.rsconv import RelationShapeConvolution, Scales
-from pointrank.ops.norm import EPSILON
+from pointrank.models.runtime import forward
+from pointrank.networks import NETWORKS
+from pointrank.ops.statistics import EPSILON
 from tests.models.examples import SCENE, example, relative_error
 from tests.ops.paths import interpreted
 
@@ -46,10 +48,11 @@ def unit_norm(channels):
 
 @pytest.mark.parametrize("training", [True, False])
 @pytest.mark.parametrize("gradients", [True, False])
-def test_kernel_point_convolution(near, training, gradients):
-    layer, x = KernelPointConvolution(5, 7), torch.randn(85, 5)
+@pytest.mark.parametrize("inputs", [5, 15, 32])
+def test_kernel_point_convolution(near, training, gradients, inputs):
+    layer, x = KernelPointConvolution(inputs, 7), torch.randn(85, inputs)
     influence = (1 - (offsets(near)[:, :, None] - GRID * layer.points).norm(dim=3) / GRID).relu()
-    values, weight = ops.gather(x, near.index), layer.mix.weight.view(7, 15, 5)
+    values, weight = ops.gather(x, near.index), layer.mix.weight.view(7, 15, inputs)
     with torch.set_grad_enabled(gradients):
         found = layer.train(training)(x, near, unit_norm(7))
     torch.testing.assert_close(found, torch.einsum("qjk,qji,oki->qo", influence, values, weight))
@@ -90,13 +93,13 @@ def test_the_first_farthest_points_are_their_own_farthest_points(near):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [pytest.param(name, marks=interpreted) for name in ("kpconv", "ppnet", "rsconv")])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=interpreted) for name in list(NETWORKS)[:6]])
 def test_the_interpreted_network_gives_what_the_cpu_gives(name):
     torch.manual_seed(0)
-    network, batch, results = build_model(name, SCENE), example(SCENE, (12, 9), width=12, spare=3), []
+    network, batch, results = build_model(name, SCENE), example(SCENE, (7, 5, 4, 5), width=7, spare=3), []
     for path in ("numba", "triton"):
         with ops.use_path(path):
-            logits = network(batch)[:21]
+            logits = forward(network, batch)[:21]
             results.append((logits, *torch.autograd.grad(logits.square().mean(), list(network.parameters()))))
     assert relative_error(results[1][:1], results[0][:1]) < 1e-3
     assert relative_error(results[1][1:], results[0][1:]) < 2e-2

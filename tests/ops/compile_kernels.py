@@ -1,24 +1,24 @@
-"""Builds real GPU binaries without a GPU: `python -m tests.ops.compile_kernels 90 [operations | model ...]`.
+"""Builds real GPU binaries without a GPU: `python -m tests.ops.compile_kernels 90 [--all] [operations | model ...]`.
 
-The work runs on the meta device, and each launch is compiled as Triton would specialise it for those arguments.
-Prints each binary's kernel, size and shared memory.
+The work runs on the meta device in bfloat16, and launches are compiled as Triton specialises them. Without `--all`,
+each form of a kernel is compiled only for its largest tile. Prints each binary's kernel, size and shared memory.
 """
 
+import math
 import sys
 from types import SimpleNamespace
 
 import torch
 import triton
+from torch.utils._pytree import tree_leaves
 from triton.backends.compiler import GPUTarget
 
+from benchmarks.launches import MetaAutocast
 from pointrank import ops
 from pointrank.batch import Batch
 from pointrank.models import ModelSpec, build_model
 from pointrank.models.runtime import forward
-from pointrank.ops.dense import linear_max
-from pointrank.ops.edges import Edges
 from pointrank.ops.gpu import launch
-from pointrank.ops.rsconv import rsconv_pool
 from pointrank.ops.sparse import Sites
 
 
@@ -35,13 +35,10 @@ def run_operations():
         index = ops.ball_query(clouds, clouds, 0.1, 38)
     Sites.of_points(clouds, 0.1, (len(index),))[0].ranked(swapped=True, hilbert=True)
     x = meta(len(index), 64, dtype=torch.bfloat16).requires_grad_()
-    edges = Edges.from_search(clouds, clouds, index, 0.1)
     outputs = [
         ops.gather_max(x, index),
-        *(linear_max(x, meta(128, 64), groups) for x, groups in [(x, clouds), (ops.gather(x, edges.rows), edges)]),
         ops.kernel_point_sum(x, index, clouds, clouds, meta(15, 3), 0.1),
         ops.pospool(x, index, clouds, clouds, meta(4, 64), 0.1),
-        *rsconv_pool(ops.gather(x, index.flatten()), x, index.flatten(), meta(64), edges),
     ]
     torch.autograd.backward(outputs, outputs)
 
@@ -53,16 +50,31 @@ def run_model(name):
     forward(network, Batch(meta(*shape, 3), meta(*shape, 3), counts, labels, counts.long()).packed()).sum().backward()
 
 
+def largest(launches):
+    """A form is a kernel with the same arguments left out and the same switches."""
+    forms = {}
+    for kernel, arguments, constants in sorted(launches, key=lambda each: math.prod(map(size, each[2].values()))):
+        switches = [value for value in constants.values() if isinstance(value, bool)]
+        forms[kernel, *(value is None for value in tree_leaves(arguments)), *switches] = kernel, arguments, constants
+    return forms.values()
+
+
+def size(constant):
+    return constant + 1 if isinstance(constant, int) else 1
+
+
 def main(capability, *names):
     target = GPUTarget("cuda", int(capability), 32)
     triton.runtime.driver.set_active(
         SimpleNamespace(get_current_target=lambda: target, get_current_device=lambda: 0, get_current_stream=lambda _: 0)
     )
     launch.traced = []
-    for name in names:
-        run_operations() if name == "operations" else run_model(name)
-    binaries = {kernel.warmup(*arguments, grid=(1,), **constants) for kernel, arguments, constants in launch.traced}
-    for binary in binaries:
+    with torch.autocast("cpu", torch.bfloat16), MetaAutocast():
+        for name in set(names) - {"--all"}:
+            run_operations() if name == "operations" else run_model(name)
+    chosen = launch.traced if "--all" in names else largest(launch.traced)
+    built = [kernel.warmup(*arguments, grid=(1,), **constants) for kernel, arguments, constants in chosen]
+    for binary in set(tree_leaves(built)):  # a tuned kernel gives one for each choice
         print(binary.name, len(binary.asm["cubin"]), binary.metadata.shared)
 
 

@@ -57,3 +57,15 @@ def places(index, source, queries):
     """A search's result for each cloud, counted from the start of that cloud."""
     pairs = zip(split(index, queries), source.start.tolist(), strict=True)
     return [np.where(rows >= 0, rows - start, -1) for rows, start in pairs]
+
+
+def assert_matches(function, reference, *inputs):
+    """The outputs, and the gradients of every input, within 1e-4 of the reference's largest value."""
+    exact = [value.detach().cpu().double().requires_grad_() for value in inputs]
+    found, expected = function(*(value.requires_grad_() for value in inputs)), reference(*exact)
+    direction = torch.randn_like(expected)
+    ours = found, *torch.autograd.grad(found, inputs, direction.to(found))
+    theirs = expected, *torch.autograd.grad(expected, exact, direction)
+    for value, target in zip(ours, theirs, strict=True):
+        scale = max(1, float(target.detach().abs().max())) if target.numel() else 1
+        torch.testing.assert_close(value.cpu().double(), target, atol=1e-4 * scale, rtol=0)

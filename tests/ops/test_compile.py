@@ -31,17 +31,10 @@ def compiled(capability, *names):
 @pytest.mark.parametrize("capability", [80, 90])
 def test_operations_and_models_compile(capability):
     searches = {"_scan_nearest", "_scan_ball", "_walk_runs", "_in_registers", "_by_runs"}
-    sums = {"_gather_sum", "_gather_max", "_scatter_max", "_kernel_point_sum", "_pospool", "_gate", "_gate_backward"}
-    layers = {
-        "_gemm_max",
-        "_pad",
-        "_attend",
-        "_attend_backward",
-        "_apply",
-        "_apply_backward",
-        "_fold",
-        "_fold_backward",
-    }
+    sums = {"_gather_sum", "_gather_max", "_scatter_max", "_kernel_point_sum", "_pospool", "_multiply", "_outer_sums"}
+    layers = {"measure", "measure_peaks", "apply", "measure_backward", "apply_backward", "input_gradient", "fold"}
+    layers |= {"fold_backward", "_pad", "_attend", "_attend_backward", "_pool", "_pool_backward"}
+    searches |= {"_lay_out", "_pick", "_inverse_distances", "_cell_keys", "_average_cells", "_relate"}
     recent = {"_feature_knn", "_find", "_convolve", "_weight_gradient"}
     recent |= {"_voxel_keys", "_curve_keys", "_write_sites", "_link_children"}
     models = *list(NETWORKS)[:6], "dgcnn", "spunet"  # the others have no kernels of their own

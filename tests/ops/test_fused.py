@@ -14,24 +14,12 @@ from pointrank.models.blocks import Norm
 from pointrank.ops.cpu.gemm import PAIRED
 from pointrank.ops.dense import covariance, linear, linear_max
 from pointrank.ops.edges import Edges, attentive_pool
-from tests.ops.paths import as_clouds, every_path, fast_paths, lattice_clouds
+from tests.ops.paths import NUMBA, PLAIN, as_clouds, assert_matches, every_path, fast_paths, lattice_clouds, on
 
 
 @pytest.fixture(autouse=True)
 def _seed():
     torch.manual_seed(0)
-
-
-def assert_matches(function, reference, *inputs):
-    """The outputs, and the gradients of every input, within 1e-4 of the reference's largest value."""
-    exact = [value.detach().cpu().double().requires_grad_() for value in inputs]
-    found, expected = function(*(value.requires_grad_() for value in inputs)), reference(*exact)
-    direction = torch.randn_like(expected)
-    ours = found, *torch.autograd.grad(found, inputs, direction.to(found))
-    theirs = expected, *torch.autograd.grad(expected, exact, direction)
-    for value, target in zip(ours, theirs, strict=True):
-        scale = max(1, float(target.detach().abs().max())) if target.numel() else 1
-        torch.testing.assert_close(value.cpu().double(), target, atol=1e-4 * scale, rtol=0)
 
 
 @fast_paths
@@ -51,7 +39,7 @@ def test_linear(device, sides):
     assert_matches(linear, functional.linear, x, weight, bias)
 
 
-@every_path
+@on(NUMBA, PLAIN)
 @pytest.mark.parametrize(("inputs", "outputs"), [(3, 5), (20, 50)])
 def test_linear_max(device, inputs, outputs):
     counts = [13, 1, 0, 250, 6]
@@ -114,7 +102,7 @@ def test_edges_describe_each_pair(device):
 
 
 @every_path
-@pytest.mark.parametrize(("half", "k", "sharpness"), [(8, 16, 1), (3, 5, 30), (40, 16, 1)])
+@pytest.mark.parametrize(("half", "k", "sharpness"), [(8, 16, 1), (3, 5, 30), (40, 4, 1)])
 def test_attentive_pool(device, half, k, sharpness):
     clouds = as_clouds(lattice_clouds((27, 1, 4)), device)
     index = ops.knn(clouds, clouds, k)

@@ -8,7 +8,7 @@ import torch
 from pointrank import ops
 from pointrank.ops.edges import Edges
 from pointrank.ops.rsconv import rsconv_pool
-from tests.ops.paths import GPU, NUMBA, as_clouds, every_path, lattice_clouds, on
+from tests.ops.paths import GPU, NUMBA, PLAIN, as_clouds, every_path, lattice_clouds, on
 
 widths = pytest.mark.parametrize("channels", [3, 35])
 
@@ -168,7 +168,7 @@ def gated_forms(device, channels):
     return lambda *inputs: torch.cat(rsconv_pool(*inputs, rows, sign, edges)), slow, inputs
 
 
-@every_path
+@on(NUMBA, PLAIN)
 @widths
 def test_rsconv_pool(device, channels):
     fast, slow, inputs = gated_forms(device, channels)

@@ -2,31 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.checkpoint import checkpoint
 
 from pointrank.ops import Clouds, gather_max, gather_sum
-from pointrank.ops.dense import covariance, linear, linear_max
-from pointrank.ops.norm import batch_norm, scale_and_shift
-
-
-def recomputed(function: Callable[..., Any], *inputs: Tensor) -> Any:
-    """`function(*inputs)`, which must change no state. A GPU keeps only the inputs for the backward pass."""
-    if inputs[0].is_cpu or not torch.is_grad_enabled():
-        return function(*inputs)
-    return checkpoint(function, *inputs, use_reentrant=False, preserve_rng_state=False)
+from pointrank.ops.dense import linear
+from pointrank.ops.layers import layer, layer_max
+from pointrank.ops.norm import scale_and_shift
+from pointrank.ops.rows import Rows
 
 
 class Joined(NamedTuple):
     """More input channels, held on fewer rows. A layer multiplies them first, and spreads only the product."""
 
     features: Tensor
-    spread: Callable[[Tensor], Tensor]
-    """A linear map to the layer's rows, such as a gather, a broadcast or an interpolation."""
+    spread: Tensor | Callable[[Tensor], Tensor]
+    """For each of the layer's rows, its row of `features` or -1; or else a linear map, such as an interpolation."""
 
 
 class Linear(nn.Linear):
@@ -50,8 +44,9 @@ class Norm(nn.Module):
         self.register_buffer("running_mean", torch.zeros(channels))
         self.register_buffer("running_var", torch.ones(channels))
 
-    def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
-        return batch_norm(x, mask, self, self.slope)
+    def forward(self, x: Tensor, mask: Tensor | None, residual: Tensor | None = None) -> Tensor:
+        """`residual` is added before the activation."""
+        return layer(Rows(x, mask), self, self.slope, residual)
 
     def edge_max(self, theirs: Tensor, own: Tensor, index: Tensor, centres: Clouds) -> Tensor:
         """float32 [Q, C]: the norm of `theirs` [P, C] at the rows in `index` [Q, K] plus `own` [Q, C], at its maximum.
@@ -79,34 +74,20 @@ class Dense(nn.Module):
         self.linear = Linear(inputs, outputs, bias=False)
         self.norm = Norm(outputs, slope)
 
-    def forward(self, x: Tensor, mask: Tensor | None, joined: Joined | None = None) -> Tensor:
+    def forward(
+        self, x: Tensor, mask: Tensor | None, joined: Joined | None = None, residual: Tensor | None = None
+    ) -> Tensor:
+        """`residual` is added before the activation."""
+        rows = Rows(x, mask, self.linear.weight)
         if joined is not None:
             near, far = self.linear.weight.split([x.shape[1], joined.features.shape[1]], 1)
-            return self.norm(linear(x, near).add_(joined.spread(linear(joined.features, far))), mask)
-        if self.training or mask is not None:
-            return self.norm(self.linear(x), mask)
-        return linear(x, *self.folded(x, mask), self.norm.slope)
+            product, spread = linear(joined.features, far), joined.spread
+            rows = Rows(x, mask, near, *(product, spread) if isinstance(spread, Tensor) else (spread(product), None))
+        return layer(rows, self.norm, self.norm.slope, residual)
 
     def max(self, x: Tensor, groups: Clouds) -> Tensor:
-        """The layer's maximum over each group of rows. Only the winning rows enter the backward pass."""
-        weight, bias = self.folded(x, groups.mask)
-        return functional.leaky_relu(linear_max(x, weight, groups) + bias, self.norm.slope).to(x.dtype)
-
-    def folded(self, x: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        """One weight and bias that do the work of the linear layer and the norm on these rows.
-
-        The output's statistics follow from the input's covariance, so the output itself need not be made.
-        Padding in `x` must be zero, as a norm leaves it.
-        """
-        weight = self.linear.weight
-
-        def moments(count: Tensor) -> tuple[Tensor, Tensor]:
-            with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
-                centre, spread = covariance(x, count)
-                return weight @ centre, (weight @ spread * weight).sum(1)
-
-        scale, shift = scale_and_shift(self.norm, x, mask, moments)
-        return weight * scale[:, None], shift
+        """The layer's maximum over each group of rows."""
+        return layer_max(x, self.linear.weight, groups, self.norm, self.norm.slope)
 
 
 class Stack(nn.Module):
@@ -117,8 +98,8 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(Dense(inputs, outputs, slope) for inputs, outputs in pairwise(widths))
 
     def forward(self, x: Tensor, mask: Tensor | None, joined: Joined | None = None) -> Tensor:
-        for layer in self.layers:
-            x, joined = layer(x, mask, joined), None
+        for dense in self.layers:
+            x, joined = dense(x, mask, joined), None
         return x
 
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 from pointrank import ops
 from pointrank.models.blocks import Dense, Joined, Linear, Stack
 from pointrank.models.spec import ModelSpec
+from pointrank.ops.layers import folded
 
 
 class Level(NamedTuple):
@@ -34,8 +35,19 @@ class Decoder(nn.Module):
         x, coarse = levels[-1]
         for stack, (skip, fine) in zip(self.stacks, reversed(levels[:-1]), strict=True):
             spread = partial(ops.interpolate, source=coarse, queries=fine, k=self.k)
-            x, coarse = stack(skip, fine.mask, Joined(x, spread)), fine
+            joined = Joined(x, spread if self.k > 1 else ops.knn(coarse, fine, 1)[:, 0])
+            x, coarse = stack(skip, fine.mask, joined), fine
         return x
+
+
+class Dropout(nn.Dropout):
+    """A CPU draws its random numbers one by one. For a rate of a half, one of them decides for eight values."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not (self.training and x.is_cpu and self.p == 0.5):
+            return super().forward(x)
+        draws = torch.empty(-(-x.numel() // 8), dtype=torch.int64).random_()
+        return x * (draws.view(torch.uint8)[: x.numel()] & 2).view_as(x).to(x.dtype)
 
 
 class Head(nn.Module):
@@ -44,12 +56,12 @@ class Head(nn.Module):
     def __init__(self, widths: Sequence[int], classes: int, slope: float, dropout: float = 0.0) -> None:
         super().__init__()
         self.stack = Stack(widths, slope)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.logits = Linear(widths[-1], classes)
 
     def forward(self, x: Tensor, clouds: ops.Clouds, context: Tensor | None = None) -> Tensor:
         """`context` [B, K] is joined to each point of its cloud."""
-        joined = None if context is None else Joined(context, partial(ops.broadcast, clouds=clouds))
+        joined = None if context is None else Joined(context, clouds.owner)
         return self.logits(self.dropout(self.stack(x, clouds.mask, joined)))
 
 
@@ -79,8 +91,10 @@ class PartHead(nn.Module):
     def forward(self, x: Tensor, clouds: ops.Clouds, category: Tensor) -> Tensor:
         weight, bias = (
             value.unflatten(0, (len(self.slots), -1)).index_select(0, category)
-            for value in self.hidden.folded(x, clouds.mask)
+            for value in folded(x, clouds.mask, self.hidden.linear.weight, self.hidden.norm)
         )
         hidden = functional.leaky_relu(ops.cloud_matmul(x, weight.mT, clouds, bias), self.hidden.norm.slope)
         slots = self.slots[category]
-        return ops.cloud_matmul(hidden, self.weight.index_select(0, category) @ slots, clouds, self.bias @ slots)
+        with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):  # these only move values to their classes
+            weight, bias = self.weight.index_select(0, category) @ slots, self.bias @ slots
+        return ops.cloud_matmul(hidden, weight, clouds, bias)

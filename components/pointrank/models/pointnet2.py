@@ -75,7 +75,7 @@ class SetAbstraction(nn.Module):
         centres, _ = ops.farthest_points(clouds, self.centres)
         index = ops.ball_query(clouds, centres, self.radius, self.neighbours)
         edges = Edges.from_search(clouds, centres, index, self.radius)
-        return Level(self.stack.pool(edges.xyz, edges, Joined(x, partial(ops.gather, index=edges.rows))), centres)
+        return Level(self.stack.pool(edges.xyz, edges, Joined(x, edges.rows)), centres)
 
 
 class PointNet2(PackedNetwork):

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
@@ -81,7 +80,7 @@ class Abstraction(nn.Module):
             return self.stack.pool(x, balls)
         assert self.shortcut is not None
         edges = Edges.from_search(balls.source, balls.centres, balls.index, balls.radius)
-        pooled = self.stack.pool(edges.xyz, edges, Joined(x, partial(ops.gather, index=edges.rows)))
+        pooled = self.stack.pool(edges.xyz, edges, Joined(x, edges.rows))
         return functional.relu(pooled + self.shortcut(ops.gather(x, kept)))
 
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from torch import Tensor, nn
-from torch.nn import functional
 
 from pointrank import ops
 from pointrank.batch import PackedBatch
@@ -67,7 +66,7 @@ class Residual(nn.Module):
         self.narrow = Dense(inputs, middle, slope)
         self.convolution = convolution
         self.norm = Norm(middle, slope)
-        self.widen = Dense(middle, outputs, slope=1)
+        self.widen = Dense(middle, outputs, slope)
         self.shortcut = Dense(inputs, outputs, slope=1) if inputs != outputs else None
 
     def forward(self, x: Tensor, near: Neighbours) -> Tensor:
@@ -77,7 +76,7 @@ class Residual(nn.Module):
             x = ops.gather_max(x, near.index)
         if self.shortcut is not None:
             x = self.shortcut(x, mask)
-        return functional.leaky_relu_(self.widen(y, mask).add_(x), self.norm.slope)
+        return self.widen(y, mask, residual=x)
 
 
 class PyramidNetwork(PackedNetwork):

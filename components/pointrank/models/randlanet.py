@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from pointrank import ops
 from pointrank.batch import PackedBatch
@@ -64,14 +63,14 @@ class ResidualBlock(nn.Module):
         self.narrow = Dense(inputs, width // 2, SLOPE)
         self.first = AttentivePooling(10, width, width // 2)
         self.second = AttentivePooling(width // 2, width, width)
-        self.widen = Dense(width, 2 * width, slope=1)
+        self.widen = Dense(width, 2 * width, SLOPE)
         self.shortcut = Dense(inputs, 2 * width, slope=1)
 
     def forward(self, x: Tensor, edges: Edges) -> Tensor:
         mask = edges.centres.mask
         y, code = self.first(self.narrow(x, mask), edges.relation, edges)
         y, _ = self.second(y, code, edges)
-        return functional.leaky_relu_(self.widen(y, mask) + self.shortcut(x, mask), SLOPE)
+        return self.widen(y, mask, residual=self.shortcut(x, mask))
 
 
 class RandLANet(PackedNetwork):

@@ -1,7 +1,6 @@
 """RSConv (Liu et al., 2019): each neighbour's channels are gated by weights learned from where it lies."""
 
 import math
-from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -9,15 +8,14 @@ from torch import Tensor, nn
 
 from pointrank import ops
 from pointrank.batch import PackedBatch
-from pointrank.models.blocks import Dense, Linear, Norm, recomputed
+from pointrank.models.blocks import Dense, Linear, Norm
 from pointrank.models.decoder import Decoder, Head, Level, category_code
 from pointrank.models.runtime import PackedNetwork
 from pointrank.models.sizes import Scale, first_levels
 from pointrank.models.spec import ModelSpec
-from pointrank.ops.dense import linear
 from pointrank.ops.edges import Edges
-from pointrank.ops.norm import scale_and_shift
-from pointrank.ops.rsconv import rsconv_pool
+from pointrank.ops.layers import gated_max, layer
+from pointrank.ops.rows import Rows
 
 SLOPE = 0.01
 """After the encoder, which has plain ReLUs."""
@@ -109,41 +107,18 @@ class RelationShapeConvolution(nn.Module):
         outputs = []
         for (radius, most), norms in zip(self.balls, self.norms, strict=True):
             edges = Edges.from_search(clouds, centres, ops.ball_query(clouds, centres, radius, most), radius)
-            hidden = norms.relate(self.relate(edges.relation), edges.mask)
-            pooled = self._pool(hidden, self._values(x, edges, norms), edges, norms.pool)
-            outputs.append(norms.widen(self.widen(pooled), centres.mask))
+            values = {"joined": x, "far": edges.rows, "offsets": edges.xyz}
+            if self.lift is not None:
+                lifted = torch.cat([edges.xyz, ops.gather(x, edges.rows)], 1)
+                values = {"joined": _dense(lifted, edges.mask, self.lift, norms.lift)}
+            hidden = _dense(edges.relation, edges.mask, self.relate, norms.relate)
+            gated = Rows(hidden, edges.mask, self.gate.weight, bias=self.gate.bias, **values)
+            outputs.append(_dense(gated_max(gated, edges, norms.pool), centres.mask, self.widen, norms.widen))
         return torch.cat(outputs, 1)
 
-    def _values(self, x: Tensor, edges: Edges, norms: Norms) -> list[tuple[Tensor, Tensor]]:
-        """The channels to be gated, in groups: each is a table, and every edge's row in it."""
-        own = edges.masked(edges.numbers, -1)
-        if self.lift is None:
-            return [(x, edges.rows), (edges.xyz, own)]
-        return [(norms.lift(self.lift(torch.cat([edges.xyz, ops.gather(x, edges.rows)], 1)), edges.mask), own)]
 
-    def _pool(self, hidden: Tensor, values: list[tuple[Tensor, Tensor]], edges: Edges, norm: Norm) -> Tensor:
-        """Gate, normalise, activate and take the maximum. Norm and ReLU are monotonic, so the maximum can go first."""
-        widths = [table.shape[1] for table, _ in values]
-        signs = torch.where(norm.weight < 0, -1.0, 1.0).split(widths)
-        groups = zip(values, signs, self.gate.weight.split(widths), self.gate.bias.split(widths), strict=True)
-        pooled = [
-            recomputed(partial(_gate, rows, sign, edges), hidden, weight, bias, table)
-            for (table, rows), sign, weight, bias in groups
-        ]
-        peaks, sums = (torch.cat(parts, 1) for parts in zip(*pooled, strict=True))
-
-        def moments(count: Tensor) -> tuple[Tensor, Tensor]:
-            mean, squares = sums / count
-            return mean, squares - mean.square()
-
-        scale, shift = scale_and_shift(norm, hidden, edges.mask, moments)
-        return shift.addcmul(peaks, scale).relu_()
-
-
-def _gate(
-    rows: Tensor, sign: Tensor, edges: Edges, hidden: Tensor, weight: Tensor, bias: Tensor, values: Tensor
-) -> tuple[Tensor, Tensor]:
-    return rsconv_pool(linear(hidden, weight, bias), values, rows, sign, edges)
+def _dense(x: Tensor, mask: Tensor | None, linear: Linear, norm: Norm) -> Tensor:
+    return layer(Rows(x, mask, linear.weight), norm, norm.slope)
 
 
 class RSConv(PackedNetwork):
@@ -173,8 +148,8 @@ class RSConv(PackedNetwork):
             centres, _ = ops.random_subsample(clouds, RATIO) if depth else ops.farthest_points(clouds, self.centres)
             levels.append(Level(convolution(x, clouds, centres), centres))
         context = [
-            ops.cloud_mean(layer(torch.cat([clouds.xyz, x], 1), clouds.mask), clouds)
-            for layer, (x, clouds) in zip(self.contexts, levels[-2:], strict=True)
+            ops.cloud_mean(dense(torch.cat([clouds.xyz, x], 1), clouds.mask), clouds)
+            for dense, (x, clouds) in zip(self.contexts, levels[-2:], strict=True)
         ]
         if (code := category_code(batch.category, self.spec)) is not None:
             context.append(code)

@@ -14,6 +14,7 @@ from pointrank.batch import PackedBatch
 from pointrank.errors import InputError
 from pointrank.models.parts import restrict_to_parts
 from pointrank.models.spec import ModelSpec
+from pointrank.ops.scratch import step_scratch
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
@@ -94,7 +95,7 @@ def forward_with_penalty(
     """Also the network's extra loss, if it returns one beside the logits or leaves one in `self.penalty`."""
     packed = isinstance(network, PackedNetwork)
     try:
-        with precision(batch.xyz.device):
+        with precision(batch.xyz.device), step_scratch(network.parameters() if packed else ()):
             result = network(batch if packed else batch.padded())
         logits, penalty = result if isinstance(result, tuple) else (result, getattr(network, "penalty", None))
     finally:

@@ -5,6 +5,7 @@ No tensor of points x neighbours x channels is ever made, and only the geometry 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -28,8 +29,7 @@ def kernel_point_sum(
 
     A neighbour's weight falls from 1 at the kernel point to 0 at `reach` from it. `points` are in units of `reach`.
     """
-    geometry = source.derived(_InUnits(reach)), queries.derived(_InUnits(reach)), points
-    sums = _apply(plain.kernel_point_sum, features, len(index) * len(points), index, *geometry)
+    sums = _in_units(plain.kernel_point_sum, features, len(index) * len(points), index, source, queries, points, reach)
     return sums.view(len(index), len(points) * features.shape[1])
 
 
@@ -56,8 +56,7 @@ def pospool(features: Tensor, index: Tensor, source: Clouds, queries: Clouds, wa
 
     `waves` [4, C] holds a channel's turns per `unit` of length along x, y and z, and its phase in turns.
     """
-    geometry = source.derived(_InUnits(unit)), queries.derived(_InUnits(unit)), waves
-    return _apply(plain.pospool, features, len(index), index, *geometry)
+    return _in_units(plain.pospool, features, len(index), index, source, queries, waves, unit)
 
 
 @dataclass(frozen=True)
@@ -70,13 +69,26 @@ class _InUnits:
         return clouds.xyz / self.unit
 
 
-def _apply(reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, *geometry: Tensor) -> Tensor:
+def _in_units(
+    reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, source: Clouds, queries: Clouds,
+    table: Tensor, unit: float,
+) -> Tensor:  # fmt: skip
+    """A GPU scales the offsets inside its kernels, which saves it a launch for each level."""
+    if path_for(features) == "triton":
+        return _apply(reference, features, rows, index, source.xyz, queries.xyz, table, scale=1 / unit)
+    scaled = (clouds.derived(_InUnits(unit)) for clouds in (source, queries))
+    return _apply(reference, features, rows, index, *scaled, table)
+
+
+def _apply(
+    reference: Callable[..., Tensor], features: Tensor, rows: int, index: Tensor, *geometry: Tensor, **options: float
+) -> Tensor:
     """Run the plain form, or the kernel of its name."""
     require_rows(index, features)
     fixed = index.int().contiguous(), *(tensor.detach().float().contiguous() for tensor in geometry)
     if path_for(features) == "plain":
         return reference(features, *fixed)
-    run = getattr(kernels(features, "aggregate"), reference.__name__)
+    run = partial(getattr(kernels(features, "aggregate"), reference.__name__), **options)
     working = features.float() if path_for(features) == "numba" else features
     return _Aggregate.apply(working, run, rows, *fixed).to(features.dtype)
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from pointrank.ops.backend import packs_tight, path_for
+from pointrank.ops.backend import kernels, packs_tight, path_for
 
 T = TypeVar("T")
 
@@ -39,9 +39,14 @@ class Clouds:
         ends = counts.cumsum(0, dtype=torch.int32)
         if xyz.is_cpu and (ends[-1] > rows or counts.max() > width):  # CPU kernels do not check bounds
             raise ValueError(f"Clouds of {counts.tolist()} points do not fit {rows} rows and a width of {width}.")
+        xyz = xyz.detach().float().contiguous()
+        if path_for(xyz) == "triton":
+            start, real, owner, place = kernels(xyz, "layout").lay_out(ends, counts, rows)
+            vars(clouds := cls(xyz, start, counts, width, real)).update(owner=owner, place=place)
+            return clouds
         tight = path_for(xyz) == "numba" and ends[-1] == rows
         mask = None if tight else torch.arange(rows, dtype=torch.int32, device=xyz.device) < ends[-1]
-        return cls(xyz.detach().float().contiguous(), ends - counts, counts, width, mask)
+        return cls(xyz, ends - counts, counts, width, mask)
 
     @classmethod
     def from_padded(cls, xyz: Tensor, counts: Tensor) -> "Clouds":

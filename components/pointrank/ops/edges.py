@@ -24,7 +24,7 @@ class Edges(Clouds):
     rows: Tensor
     """int32 [E]: the neighbour's row in its source; -1 at padding."""
     relation: Tensor
-    """float32 [E, 10]: the distance, the offset, the centre and the neighbour; zero at padding."""
+    """[E, 10]: the distance, the offset, the centre and the neighbour; zero at padding. At the products' precision."""
 
     @classmethod
     def from_search(cls, source: Clouds, centres: Clouds, index: Tensor, unit: float) -> "Edges":
@@ -32,17 +32,21 @@ class Edges(Clouds):
         width, path = index.shape[1], path_for(index)
         require_shape(index, len(centres.xyz), width)
         require_rows(index, source.xyz)
-        found = index >= 0
-        count = found.sum(1, dtype=torch.int32)
-        if path == "numba":
+        if path == "triton":
+            rows, (start, count, mask, relation) = (
+                index.flatten(),
+                kernels(index, "edges").relate(source.xyz, centres.xyz, index, unit),
+            )
+        elif path == "numba":
+            count = (index >= 0).sum(1, dtype=torch.int32)
             start, mask = count.cumsum(0, dtype=torch.int32) - count, None
             rows, relation = kernels(index, "edges").relate(
                 source.xyz, centres.xyz, index, unit, start, int(count.sum())
             )
         else:
-            start, mask = torch.arange(len(index), dtype=torch.int32, device=index.device) * width, found.flatten()
-            relate = _relate if path == "plain" else kernels(index, "edges").relate
-            rows, relation = index.flatten(), relate(source.xyz, centres.xyz, index, unit)
+            count, mask = (index >= 0).sum(1, dtype=torch.int32), index.flatten() >= 0
+            start = torch.arange(len(index), dtype=torch.int32, device=index.device) * width
+            rows, relation = index.flatten(), _relate(source.xyz, centres.xyz, index, unit)
         return cls(relation[:, 1:4], start, count, width, mask, centres=centres, rows=rows, relation=relation)
 
 
@@ -55,6 +59,8 @@ def attentive_pool(features: Tensor, code: Tensor, weight: Tensor, edges: Edges)
     half = len(weight) // 2
     require_shape(features, len(edges.start), half)
     require_shape(code, len(edges.rows), half)
+    if path_for(code) == "triton" and (fused := kernels(code, "attention")).is_narrow(code):
+        return fused.NarrowAttention.apply(features, code, weight, edges.rows.view(-1, edges.width))
     if path_for(code) != "plain":
         of_code, of_features = weight.split(half, 1)
         values, scores = functional.pad(features, (half, 0)), linear(features, of_features)

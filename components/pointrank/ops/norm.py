@@ -1,4 +1,4 @@
-"""Batch norm over the real rows alone, fused with a leaky ReLU."""
+"""Batch norm over the real rows alone, fused with a leaky ReLU, for a table that is stored."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,13 +8,11 @@ from torch import Tensor
 
 from pointrank.ops import plain_norm
 from pointrank.ops.backend import kernels, path_for
-from pointrank.ops.dense import require_shape
 from pointrank.ops.statistics import EPSILON, Statistics, reducer, shared_sums, summed
 
 
 def batch_norm(x: Tensor, mask: Tensor | None, norm: Statistics, slope: float) -> Tensor:
     """Normalise and activate `x` [R, C]. Rows outside `mask` [R] count for nothing and come out as zero."""
-    require_shape(x, len(x if mask is None else mask), len(norm.weight))
     return _Norm.apply(x.contiguous(), norm.weight, norm.bias, mask, norm, slope)
 
 
@@ -31,8 +29,8 @@ def scale_and_shift(
     count = x.new_full((), len(x), dtype=torch.float32) if mask is None else mask.sum(dtype=torch.float32)
     mean, variance = moments(count.clamp(min=1))
     sums = torch.stack([count.expand_as(mean), mean, torch.zeros_like(mean), variance * count])
-    backend = kernels(x, "norm") if path_for(x) == "triton" else plain_norm
-    return backend.scale_and_shift(shared_sums(sums, reducer.get()), norm)
+    backend = kernels(x, "layers") if path_for(x) == "triton" else plain_norm
+    return backend.from_sums(shared_sums(sums, reducer.get()), norm)
 
 
 def running_affine(norm: Statistics) -> tuple[Tensor, Tensor]:
@@ -48,7 +46,7 @@ class _Norm(torch.autograd.Function):
     def forward(
         ctx: Any, x: Tensor, _weight: Tensor, _bias: Tensor, mask: Tensor | None, norm: Statistics, slope: float
     ) -> Tensor:
-        fused = len(x) and (path_for(x) == "triton" or (path_for(x) == "numba" and mask is None))
+        fused = len(x) and path_for(x) == "numba" and mask is None
         ctx.kernels, ctx.slope = kernels(x, "norm") if fused else plain_norm, float(slope)
         ctx.reduce = reducer.get() if norm.training else None
         sums = shared_sums(ctx.kernels.measure(x, mask), ctx.reduce) if norm.training else None

@@ -85,11 +85,15 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
     return torch.cat(chosen, 1).int()
 
 
-def cell_means(clouds: Clouds, voxels: Tensor, capacity: int) -> Clouds:
-    keys, order = voxel_hash(voxels).sort(stable=True)
+def cells_of(clouds: Clouds, cell: float) -> Tensor:
+    return (clouds.xyz * (1 / cell)).floor().long()
+
+
+def cell_means(clouds: Clouds, cell: float, capacity: int) -> Clouds:
+    keys, order = voxel_hash(cells_of(clouds, cell)).sort(stable=True)
     owner = clouds.owner[order]
-    cell = functional.pad((keys[1:] != keys[:-1]) | (owner[1:] != owner[:-1]), (1, 0)).cumsum(0)
-    first = torch.empty_like(order).scatter_(0, order, order[torch.searchsorted(cell, cell)])
+    run = functional.pad((keys[1:] != keys[:-1]) | (owner[1:] != owner[:-1]), (1, 0)).cumsum(0)
+    first = torch.empty_like(order).scatter_(0, order, order[torch.searchsorted(run, run)])
     opened = functional.pad((first == clouds.numbers).cumsum(0), (1, 0))
     before = opened[clouds.start]
     cells = Clouds.empty((opened[clouds.start + clouds.count] - before).clamp(max=capacity), capacity, len(keys))
@@ -114,6 +118,11 @@ def gather_max(features: Tensor, index: Tensor) -> Tensor:
 
 def gather_sum(features: Tensor, index: Tensor, weights: Tensor) -> Tensor:
     return (gather(features, index) * weights[..., None]).sum(1).to(features.dtype)
+
+
+def inverse_distances(index: Tensor, source: Tensor, queries: Tensor) -> Tensor:
+    weights = (index >= 0) / ((gather(source, index) - queries[:, None]).norm(dim=-1) + 1e-8)
+    return weights / weights.sum(1, keepdim=True).clamp(min=1e-30)
 
 
 def kernel_point_sum(features: Tensor, index: Tensor, source: Tensor, queries: Tensor, points: Tensor) -> Tensor:

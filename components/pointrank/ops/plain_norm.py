@@ -36,15 +36,16 @@ def apply_backward(
     return _real(((passed - level.addcmul(standard, tilt)) * table[SCALE]).to(x.dtype), mask)
 
 
-def scale_and_shift(sums: Tensor, norm: Statistics) -> tuple[Tensor, Tensor]:
-    """Differentiable in the `sums` and in the norm's parameters."""
+def from_sums(sums: Tensor, norm: Statistics) -> tuple[Tensor, Tensor]:
+    """The scale and the shift, which are differentiable in the `sums` and in the norm's parameters."""
     mean, _, scale, bias, _ = _table(sums, norm)
     return scale, bias - mean * scale
 
 
 def _table(sums: Tensor | None, norm: Statistics) -> Tensor:
-    lines = norm.weight.new_zeros(4, len(norm.weight)) if sums is None else sums
-    mean, inverse, share, next_mean, next_variance = settle(*lines.unbind(), norm.running_mean, norm.running_var)
+    count, origin, total, squares = norm.weight.new_zeros(4, len(norm.weight)) if sums is None else sums
+    running = norm.running_mean, norm.running_var
+    mean, inverse, share, next_mean, next_variance = settle(count, origin, total, squares, *running)
     if sums is not None:
         norm.running_mean.copy_(next_mean.detach())
         norm.running_var.copy_(next_variance.detach())

@@ -45,9 +45,8 @@ def interpolate(features: Tensor, source: Clouds, queries: Clouds, k: int = 3) -
     index = knn(source, queries, k)
     if k == 1:
         return gather(features, index[:, 0])
-    distance = (gather(source.xyz, index) - queries.xyz[:, None]).norm(dim=-1)
-    weights = (index >= 0) / (distance + 1e-8)
-    return gather_sum(features, index, weights / weights.sum(1, keepdim=True).clamp(min=1e-30))
+    backend = kernels(index, "layout") if path_for(index) == "triton" else plain
+    return gather_sum(features, index, backend.inverse_distances(index, source.xyz, queries.xyz))
 
 
 def cloud_max(features: Tensor, clouds: Clouds) -> Tensor:
@@ -70,6 +69,9 @@ def broadcast(vectors: Tensor, clouds: Clouds) -> Tensor:
 
 def cloud_matmul(features: Tensor, matrices: Tensor, clouds: Clouds, bias: Tensor | None = None) -> Tensor:
     """[R, O]: `features` [R, I] times their cloud's one of `matrices` [B, I, O], plus its row of `bias` [B, O]."""
+    if path_for(features) == "triton":
+        require_shape(features, len(clouds.xyz), matrices.shape[1])
+        return kernels(features, "cloud_product").CloudProduct.apply(features, matrices, bias, clouds)
     if not clouds.full:
         clouds, chunks_of = clouds.derived(_chunks)
         owner = chunks_of.owner.clamp(min=0)

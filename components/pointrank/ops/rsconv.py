@@ -16,11 +16,9 @@ def rsconv_pool(gates: Tensor, values: Tensor, rows: Tensor, sign: Tensor, edges
     Returns their peak [Q, C] in each cloud of `edges`, the largest where `sign` [C] is 1 and the smallest where it is
     -1; and the sum of all products and of their squares [2, C]. That is all that a batch norm and a maximum need.
     """
-    if path_for(gates) == "plain":
+    if path_for(gates) != "numba":
         return plain.rsconv_pool(gates, values, rows, sign, edges)
-    if path_for(gates) == "numba":
-        gates, values = gates.float(), values.float()
-    return _RSConvPool.apply(gates.contiguous(), values.contiguous(), rows, sign, edges)
+    return _RSConvPool.apply(gates.float().contiguous(), values.float().contiguous(), rows, sign, edges)
 
 
 class _RSConvPool(torch.autograd.Function):

@@ -19,9 +19,9 @@ FLAT = 1e-10
 
 Its own would multiply the gradient by EPSILON^-1/2 at every layer, until it overflows.
 """
-COUNT, ORIGIN, TOTAL, SQUARES = range(4)
+SUMS = COUNT, ORIGIN, TOTAL, SQUARES = range(4)
 """The lines of `sums` [4, C]. Rows are summed about a typical value, the origin, which keeps the variance exact."""
-MEAN, INVERSE, SCALE, SHIFT, SHARE = range(5)
+TABLE = MEAN, INVERSE, SCALE, SHIFT, SHARE = range(5)
 """The lines of the `table` [5, C] that a forward pass leaves for the backward pass. SHARE is a row's in the mean."""
 
 Reduce = Callable[[Tensor], Any]
@@ -40,8 +40,11 @@ class Statistics(Protocol):
     training: bool
 
 
-def settle(count: Any, origin: Any, total: Any, squares: Any, old_mean: Any, old_variance: Any) -> Any:
-    """From sums and the running statistics: the MEAN, INVERSE and SHARE, and the next running mean and variance."""
+def settle(count, origin, total, squares, old_mean, old_variance):  # type: ignore[no-untyped-def]
+    """From sums and the running statistics: the MEAN, INVERSE and SHARE, and the next running mean and variance.
+
+    Triton would read annotations as types to compile for.
+    """
     rows = language.where(count < 2, 2.0, count)
     moment = total / rows
     variance = squares / rows - moment * moment
@@ -57,7 +60,7 @@ def settle(count: Any, origin: Any, total: Any, squares: Any, old_mean: Any, old
 def settle_in(module: ModuleType, constant: Callable[[float], Any] = float) -> Any:
     """`settle`, for a compiler whose `where` and `sqrt` are in `module`."""
     constants = {name: constant(globals()[name]) for name in ("MOMENTUM", "EPSILON", "FLAT")}
-    return FunctionType(settle.__code__, {"__name__": __name__, "language": module, "Any": Any} | constants)
+    return FunctionType(settle.__code__, {"__name__": __name__, "language": module} | constants)
 
 
 @contextmanager

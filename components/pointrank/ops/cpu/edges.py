@@ -12,11 +12,13 @@ from torch import Tensor
 
 from pointrank.ops.cpu.gemm import DEPTH, multiply, new_panels
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.simd import LANES, intrinsic, load, maximum, rint, splat, store
+from pointrank.ops.cpu.simd import LANES, intrinsic, load, maximum, prefetch, rint, splat, store
 from pointrank.ops.edges import Edges
 
 CENTRES = 12
 """Centres whose scores are held at once."""
+AHEAD = 16
+"""The edges by which memory is asked for in advance."""
 TAYLOR = tuple(math.log(2) ** n / math.factorial(n) for n in range(6, -1, -1))
 """2^x for |x| <= 1/2, to float32's precision."""
 
@@ -135,6 +137,15 @@ def _largest(scores: Array, rows: Array, held: Array, base: int, first: int, las
 
 
 @serial
+def _fetch_ahead(values: Array, scores: Array, rows: Array, edge: int, column: int, half: int) -> None:
+    """Neighbours lie anywhere in their cloud, and waiting for them would take longer than the arithmetic."""
+    row = rows[np.uintp(min(edge + AHEAD, len(rows) - 1))]
+    prefetch(scores, row, column)
+    if column + LANES > half:
+        prefetch(values, row, column)
+
+
+@serial
 def _value(values: Array, code: Array, row: int, edge: int, column: int) -> Any:
     value = load(values, row, column)
     return value + load(code, edge, column) if column < code.shape[1] else value
@@ -169,6 +180,7 @@ def _attend(
                     total, pooled = splat(0.0), splat(0.0)
                     for edge in range(first, last):
                         row = rows[np.uintp(edge)]
+                        _fetch_ahead(values, scores, rows, edge, column, half)
                         weight = _exp(load(held, edge - base, column) + load(scores, row, column) - peak)
                         total, pooled = total + weight, pooled + weight * _value(values, code, row, edge, column)
                     inverse = 1 / maximum(1.0, total)
@@ -216,6 +228,8 @@ def _attend_backward(
                         passed = load(gradient, centre, column) * load(normaliser, len(start) + centre, column)
                         for edge in range(start[centre], start[centre] + count[centre]):
                             row = rows[np.uintp(edge)]
+                            _fetch_ahead(values, scores, rows, edge, column, half)
+                            _fetch_ahead(to_values, to_scores, rows, edge, column, half)
                             to_value = passed * _exp(load(held, edge - base, column) + load(scores, row, column) - peak)
                             to_score = to_value * (_value(values, code, row, edge, column) - pooled)
                             store(held, edge - base, column, to_score)

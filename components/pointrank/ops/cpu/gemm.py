@@ -16,7 +16,8 @@ from torch import Tensor
 from pointrank.compiled import njit
 from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import OPTIONS, kernel, serial, share
-from pointrank.ops.cpu.simd import LANES, VectorType, intrinsic, load, maximum, splat, store, where
+from pointrank.ops.cpu.simd import LANES, load, load_flat, maximum, splat, store, where
+from pointrank.ops.plain import gather
 
 TILE = 6
 PAIRED = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
@@ -29,20 +30,35 @@ SPLITS = 32
 """The most parts that a long sum is cut into. It is fixed, so that results do not depend on the thread count."""
 NARROW, NARROW_FUSED = 16, 127
 """Without AVX-512, BLAS is faster unless a side is this short; or this short, where an activation is fused."""
+NO_INDEX = np.empty(0, np.int32)
 
 
-def gemm(a: Tensor, b: Tensor, bias: Tensor | None = None, slope: float = 1.0) -> Tensor:
-    """`a` [M, K] times `b` [K, N], plus `bias` [N], through a leaky ReLU. `a` may be a transposed view."""
-    (m, k), n = a.shape, b.shape[1]
-    if not m * k * n or (not PAIRED and min(m, k, n) > (NARROW if slope == 1 else NARROW_FUSED)):
+def gemm(
+    a: Tensor,
+    b: Tensor,
+    bias: Tensor | None = None,
+    slope: float = 1.0,
+    added: Tensor | None = None,
+    index: Tensor | None = None,
+) -> Tensor:
+    """`a` [M, K] times `b` [K, N], plus `bias` [N] and `added`, through a leaky ReLU. `a` may be a transposed view.
+
+    `index` [M] names each row's one of `added`, or -1; without it, `added` has M rows.
+    """
+    (m, k), n, bare = a.shape, b.shape[1], slope == 1 and added is None
+    if not m * k * n or (not PAIRED and min(m, k, n) > (NARROW if bare else NARROW_FUSED)):
         out = a @ b if bias is None else bias.addmm(a, b)
+        out = out if added is None else out.add_(added if index is None else gather(added, index))
         return out if slope == 1 else torch.nn.functional.leaky_relu_(out, slope)
     flat, row_step, depth_step = (a.T, 1, m) if a.stride() == (1, m) else (a.contiguous(), k, 1)
     blocks = -(-m // ROWS) * -(-n // COLUMNS)
-    splits = max(1, min(SPLITS // blocks, k // (4 * DEPTH))) if bias is None and slope == 1 else 1
+    splits = max(1, min(SPLITS // blocks, k // (4 * DEPTH))) if bias is None and bare else 1
     out = torch.empty(splits * m, n)
     start = torch.zeros(1, n) if bias is None else bias.contiguous()[None]
-    _gemm(flat.view(-1), row_step, depth_step, b.contiguous(), start, float(slope), splits, new_panels(DEPTH), out)
+    more = start[:0] if added is None else added.contiguous(), NO_INDEX if index is None else index.int().contiguous()
+    _gemm(
+        flat.view(-1), row_step, depth_step, b.contiguous(), start, *more, float(slope), splits, new_panels(DEPTH), out
+    )
     return out if splits == 1 else out.view(splits, m, n).sum(0)
 
 
@@ -84,17 +100,6 @@ def tile_rows(first: int, end: int) -> tuple[int, ...]:
     )
 
 
-@intrinsic
-def _vector(_: Any, array: Any, offset: Any) -> Any:
-    """The lanes at a flat offset, without `load`'s check for the end of a row."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        return builder.load(builder.bitcast(address, context.get_value_type(VectorType()).as_pointer()), align=4)
-
-    return VectorType()(array, numba.int64), lower
-
-
 @serial
 def _add(sums: Any, a: Array, rows: Any, step: int, at: int, b: Any) -> Any:
     place = numba.uintp  # an unsigned index is not checked for wrapping around
@@ -115,11 +120,11 @@ def multiply_tile(
     """Add these rows of `a` times the panel to the tile's left half and, if `paired`, to its right half."""
     if PAIRED and paired:
         for k in range(depth):
-            left = _add(left, a, rows, steps[0], at + k * steps[1], _vector(panel, k * PANEL))
-            right = _add(right, a, rows, steps[0], at + k * steps[1], _vector(panel, k * PANEL + LANES))
+            left = _add(left, a, rows, steps[0], at + k * steps[1], load_flat(panel, k * PANEL))
+            right = _add(right, a, rows, steps[0], at + k * steps[1], load_flat(panel, k * PANEL + LANES))
     else:
         for k in range(depth):
-            left = _add(left, a, rows, steps[0], at + k * steps[1], _vector(panel, k * PANEL))
+            left = _add(left, a, rows, steps[0], at + k * steps[1], load_flat(panel, k * PANEL))
     return left, right
 
 
@@ -180,6 +185,8 @@ def _gemm(
     depth_step: int,
     b: Array,
     start: Array,
+    added: Array,
+    index: Array,
     slope: float,
     splits: int,
     panels: Array,
@@ -193,12 +200,16 @@ def _gemm(
         for task in range(begin, end):
             split, column, row = task // (across * down), task // down % across * COLUMNS, task % down * ROWS
             first, last = share(split, splits, k)
+            for own in range(row, min(row + ROWS, m) if len(added) else 0):
+                far = index[own] if len(index) else own
+                for at in range(column, min(column + COLUMNS, n), LANES):
+                    store(out, own, at, load(start, 0, at) + (load(added, far, at) if far >= 0 else splat(0.0)))
             multiply(
                 a[row * row_step + first * depth_step :],
                 (row_step, depth_step),
                 b[first:last],
                 (column, min(column + COLUMNS, n)),
-                start,
+                start[: 0 if len(added) else 1],
                 slope,
                 panels[thread],
                 out[split * m + row : split * m + min(row + ROWS, m)],

@@ -1,6 +1,7 @@
 """KPConv's sums around its kernel points, alone or fused with the product that follows.
 
 A neighbour is within reach of one or two kernel points. Those pairs are listed, with few branches, and then added.
+Rows of one or two vectors cost less to add to all the kernel points.
 """
 
 import numpy as np
@@ -12,7 +13,18 @@ from torch.nn import functional
 
 from pointrank.ops.cpu.gemm import DEPTH, multiply, new_panels
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.simd import LANES, load, splat, store, trailing_zeros
+from pointrank.ops.cpu.simd import (
+    LANES,
+    load,
+    load_flat,
+    maximum,
+    prefetch,
+    splat,
+    sqrt,
+    store,
+    store_flat,
+    trailing_zeros,
+)
 
 QUERIES = 48
 """Those whose pairs are listed at once, and whose sums stay in the cache."""
@@ -106,6 +118,54 @@ def _clear(table: Array) -> None:
         flat[place] = 0
 
 
+@serial
+def _add_to_all(
+    features: Array, query: int, size: int, index: Array, source: Array, queries: Array, lanes: Array, rows: Array,
+    weights: Array, sums: Array,
+) -> None:  # fmt: skip
+    """One query's sums, five kernel points at a time, in registers."""
+    x, y = load(lanes, 0, 0) + queries[query, 0], load(lanes, 1, 0) + queries[query, 1]
+    z, width, found = load(lanes, 2, 0) + queries[query, 2], features.shape[1], 0
+    for slot in range(index.shape[1]):
+        if index[query, slot] >= 0:
+            row = rows[np.uintp(found)] = np.uint32(index[query, slot])
+            dx, dy, dz = x - source[row, 0], y - source[row, 1], z - source[row, 2]
+            store_flat(weights, found * LANES, maximum(1 - sqrt(dx * dx + dy * dy + dz * dz), 0))
+            prefetch(features, row, 0)
+            found += 1
+    for column in range(0, width, LANES):
+        for point in range(0, size, 5):
+            a = b = c = d = e = splat(0.0)
+            for slot in range(found):
+                value, own = load_flat(features, rows[slot] * width + column), weights[slot * LANES + point :]
+                a, b, c, d, e = (
+                    a + value * own[0],
+                    b + value * own[1],
+                    c + value * own[2],
+                    d + value * own[3],
+                    e + value * own[4],
+                )
+            for step, total in enumerate((a, b, c, d, e)):
+                store_flat(sums, (point + step) * width + column, total)
+
+
+@serial
+def _fill_sums(
+    features: Array, first: int, last: int, size: int, index: Array, source: Array, queries: Array, lanes: Array,
+    pairs: Array, squares: Array, held: Array, sums: Array,
+) -> None:  # fmt: skip
+    """For the queries from `first` to `last`."""
+    if features.shape[1] in (LANES, 2 * LANES) and size % 5 == 0:
+        for query in range(first, last):
+            _add_to_all(
+                features, query, size, index, source, queries, lanes, pairs[0], squares, sums[(query - first) * size :]
+            )
+    else:
+        made = _list_pairs(first, last, size, 0, len(source), index, source, queries, lanes, pairs, squares, held)
+        _clear(sums[: (last - first) * size])
+        _add_pairs(features, pairs[1], sums, pairs[0], squares, made)
+
+
 @kernel
 def _sum(
     given: Array, out: Array, transposed: bool, size: int, index: Array, source: Array, queries: Array, lanes: Array,
@@ -114,18 +174,16 @@ def _sum(
     """Forward, threads share out the queries. Transposed, they share out the source rows."""
     for part in prange(len(lists)):
         begin, end = (0, len(index)) if transposed else share(part, len(lists), len(index))
-        low, high = share(part, len(lists), len(source)) if transposed else (0, len(source))
-        pairs = lists[part]
+        (low, high), pairs, own = share(part, len(lists), len(source)), lists[part], squares[part]
         for first in range(begin, end, QUERIES):
             last = min(first + QUERIES, end)
-            made = _list_pairs(
-                first, last, size, low, high, index, source, queries, lanes, pairs, squares[part], held[part]
-            )
             if transposed:
-                _add_pairs(given[first * size :], pairs[0], out, pairs[1], squares[part], made)
+                made = _list_pairs(first, last, size, low, high, index, source, queries, lanes, pairs, own, held[part])
+                _add_pairs(given[first * size :], pairs[0], out, pairs[1], own, made)
             else:
-                _clear(out[first * size : last * size])
-                _add_pairs(given, pairs[1], out[first * size :], pairs[0], squares[part], made)
+                _fill_sums(
+                    given, first, last, size, index, source, queries, lanes, pairs, own, held[part], out[first * size :]
+                )
 
 
 @kernel
@@ -133,17 +191,15 @@ def _convolve(
     features: Array, weight: Array, bias: Array, slope: float, index: Array, source: Array, queries: Array,
     lanes: Array, lists: Array, squares: Array, held: Array, sums: Array, panels: Array, out: Array,
 ) -> None:  # fmt: skip
-    size, rows = sums.shape[1] // QUERIES, len(source)
+    size = sums.shape[1] // QUERIES
     for part in prange(len(lists)):
         begin, end = share(part, len(lists), len(index))
         pairs, own = lists[part], sums[part]
         for first in range(begin, end, QUERIES):
             last = min(first + QUERIES, end)
-            made = _list_pairs(
-                first, last, size, 0, rows, index, source, queries, lanes, pairs, squares[part], held[part]
+            _fill_sums(
+                features, first, last, size, index, source, queries, lanes, pairs, squares[part], held[part], own
             )
-            _clear(own)
-            _add_pairs(features, pairs[1], own, pairs[0], squares[part], made)
             multiply(
                 own.reshape(-1), (len(weight), 1), weight, (0, out.shape[1]), bias, slope, panels[part], out[first:last]
             )

@@ -1,12 +1,13 @@
 """The maximum over neighbours."""
 
+import numpy as np
 import torch
 from numba import prange
 from numpy import ndarray as Array
 from torch import Tensor
 
 from pointrank.ops.cpu.jit import kernel, share
-from pointrank.ops.cpu.simd import LANES, load, maximum, splat, store, where
+from pointrank.ops.cpu.simd import LANES, load, maximum, prefetch, splat, store, where
 
 
 def gather_max(features: Tensor, index: Tensor, track: bool) -> tuple[Tensor, Tensor]:
@@ -31,6 +32,8 @@ def _gather_max(features: Array, index: Array, index_bits: Array, out: Array, wi
         while first < end and index[query, first] < 0:
             first += 1
         for column in range(0, out.shape[1], LANES):
+            for slot in range(index.shape[1]):
+                prefetch(features, index[min(np.int64(query) + 1, len(index) - 1), slot], column)
             held = load(features, index[query, first], column) if end else splat(0)
             if len(winners):
                 winner = splat(index_bits[query, first])

@@ -1,5 +1,7 @@
 """Batch norm with its leaky ReLU: two passes over the rows forward, and two backward."""
 
+from typing import Any
+
 import torch
 from numba import prange
 from numpy import ndarray as Array
@@ -7,7 +9,7 @@ from torch import Tensor
 
 from pointrank.ops.cpu import simd
 from pointrank.ops.cpu.jit import kernel, serial, share
-from pointrank.ops.cpu.simd import LANES, load, maximum, splat, store, where
+from pointrank.ops.cpu.simd import LANES, load, maximum, prefetch, splat, store, where
 from pointrank.ops.statistics import (
     COUNT,
     INVERSE,
@@ -25,7 +27,7 @@ from pointrank.ops.statistics import (
 PARTS = 32
 """The most parts that a sum is cut into. It is fixed, so that results do not depend on the thread count."""
 BLOCK = 32
-"""Rows that are worked through one vector of channels at a time."""
+"""Rows that are worked through one vector of channels at a time, while the next such block is fetched."""
 
 _settle = serial(settle_in(simd))
 
@@ -58,7 +60,7 @@ def _new_partials(x: Tensor) -> Tensor:
 
 
 @serial
-def _total(partials: Array, line: int, column: int) -> simd.VectorType:
+def _total(partials: Array, line: int, column: int) -> Any:
     total = splat(0.0)
     for row in range(line, len(partials), 2):
         total = total + load(partials, row, column)
@@ -74,6 +76,7 @@ def _measure(x: Array, partials: Array, sums: Array) -> None:
             for column in range(0, channels, LANES):
                 origin, total, squares = load(x, 0, column), splat(0.0), splat(0.0)
                 for row in range(block, min(block + BLOCK, last)):
+                    prefetch(x, row + BLOCK, column)
                     value = load(x, row, column) - origin
                     total, squares = total + value, squares + value * value
                 store(partials, 2 * part, column, load(partials, 2 * part, column) + total)
@@ -115,6 +118,15 @@ def _apply(
             store(y, row, column, maximum(value * slope, value))
 
 
+@serial
+def _passed(x: Array, gradient: Array, row: int, column: int, mean: Any, scale: Any, shift: Any, slope: float) -> Any:
+    """The centred values, and the gradient that their activation lets through."""
+    prefetch(x, row + BLOCK, column)
+    prefetch(gradient, row + BLOCK, column)
+    centred, passed = load(x, row, column) - mean, load(gradient, row, column)
+    return centred, where(centred * scale + shift > 0, passed, passed * slope)
+
+
 @kernel
 def _measure_backward(x: Array, table: Array, gradient: Array, slope: float, partials: Array, totals: Array) -> None:
     channels, parts = x.shape[1], len(partials) // 2
@@ -125,8 +137,7 @@ def _measure_backward(x: Array, table: Array, gradient: Array, slope: float, par
                 mean, scale, shift = load(table, MEAN, column), load(table, SCALE, column), load(table, SHIFT, column)
                 total, weighted = splat(0.0), splat(0.0)
                 for row in range(block, min(block + BLOCK, last)):
-                    centred, passed = load(x, row, column) - mean, load(gradient, row, column)
-                    passed = where(centred * scale + shift > 0, passed, passed * slope)
+                    centred, passed = _passed(x, gradient, row, column, mean, scale, shift, slope)
                     total, weighted = total + passed, weighted + passed * centred
                 store(partials, 2 * part, column, load(partials, 2 * part, column) + total)
                 store(partials, 2 * part + 1, column, load(partials, 2 * part + 1, column) + weighted)
@@ -143,6 +154,6 @@ def _apply_backward(x: Array, table: Array, gradient: Array, slope: float, total
             level = load(totals, 0, column) * load(table, SHARE, column)
             tilt = load(totals, 1, column) * load(table, INVERSE, column) * load(table, SHARE, column)
             for row in range(block * BLOCK, min((block + 1) * BLOCK, len(x))):
-                centred, passed = load(x, row, column) - mean, load(gradient, row, column)
-                passed = where(centred * scale + shift > 0, passed, passed * slope)
+                centred, passed = _passed(x, gradient, row, column, mean, scale, shift, slope)
+                prefetch(to_x, row + BLOCK, column)
                 store(to_x, row, column, (passed - level - centred * tilt) * scale)

@@ -171,3 +171,41 @@ def store(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return (types.none(array, types.int64, types.int64, value), lower) if _is_table(array) else None
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, pointee: Any = _VECTOR) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [offset]), pointee.as_pointer())
+
+
+@intrinsic
+def load_flat(_: Any, array: Any, offset: Any) -> Any:
+    """The lanes at a flat offset, without `load`'s check for the end of a row."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values), align=4)
+
+    return _lanes(array, types.int64), lower
+
+
+@intrinsic
+def store_flat(_: Any, array: Any, offset: Any, value: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, _lanes), lower
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """Ask for the cache line of `array[row, column]`, which need not exist."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        width = builder.extract_value(context.make_array(array)(context, builder, values[0]).shape, 1)
+        offset = builder.add(builder.mul(values[1], width), values[2])
+        address = _address(context, builder, array, values[0], offset, ir.IntType(8))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+        return context.get_dummy_value()
+
+    return (types.none(array, types.int64, types.int64), lower) if _is_table(array) else None

@@ -10,6 +10,7 @@ from pointrank.ops.clouds import Clouds
 from pointrank.ops.cpu.jit import kernel
 from pointrank.ops.cpu.sampling.voxels import mix
 from pointrank.ops.cpu.simd import LANES, largest, load, maximum, minimum, splat, store, trailing_zeros
+from pointrank.ops.plain import cells_of
 
 
 def farthest_points(clouds: Clouds, n: int) -> Tensor:
@@ -18,11 +19,11 @@ def farthest_points(clouds: Clouds, n: int) -> Tensor:
     return places
 
 
-def cell_means(clouds: Clouds, voxels: Tensor, capacity: int) -> Clouds:
+def cell_means(clouds: Clouds, cell: float, capacity: int) -> Clouds:
     batch, slots = len(clouds.count), 2 << clouds.width.bit_length()
     tables = torch.full((batch, slots, 2), -1, dtype=torch.int64)
     sums, cells = torch.zeros(batch, capacity, 4, dtype=torch.float64), torch.zeros(batch, dtype=torch.int32)
-    _sum_cells(clouds.xyz, clouds.start, clouds.count, voxels, tables, sums, cells)
+    _sum_cells(clouds.xyz, clouds.start, clouds.count, cells_of(clouds, cell), tables, sums, cells)
     return Clouds.from_padded(sums[..., :3] / sums[..., 3:], cells)
 
 

@@ -8,7 +8,7 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops import plain
-from pointrank.ops.gpu.launch import launch
+from pointrank.ops.gpu.launch import launch, tuned
 from pointrank.ops.gpu.tiles import alignment, dot_precision, launch_tiles, load_xyz, tile
 
 S1, S3, S5, S7, S9 = map(tl.constexpr, plain.SINE)
@@ -18,25 +18,49 @@ def gather_sum(given: Tensor, out: Tensor, transposed: bool, index: Tensor, weig
     launch_tiles(_gather_sum, index, out.shape[1], given, out, weights, TRANSPOSED=transposed)
 
 
-def pospool(given: Tensor, out: Tensor, transposed: bool, index: Tensor, *geometry: Tensor) -> None:
-    launch_tiles(_pospool, index, out.shape[1], given, out, *geometry, TRANSPOSED=transposed)
+def pospool(given: Tensor, out: Tensor, transposed: bool, index: Tensor, *geometry: Tensor, scale: float) -> None:
+    (size, k), channels = index.shape, out.shape[1]
+
+    def grid(chosen: dict[str, int]) -> tuple[int, int]:
+        return triton.cdiv(size, chosen["ROWS"]), triton.cdiv(channels, chosen["COLUMNS"])
+
+    launch(
+        _pospool,
+        grid,
+        index,
+        size,
+        k,
+        channels,
+        given,
+        out,
+        *geometry,
+        scale,
+        ALIGN=alignment(channels),
+        TRANSPOSED=transposed,
+    )
 
 
 def kernel_point_sum(
-    given: Tensor, out: Tensor, transposed: bool, index: Tensor, source: Tensor, queries: Tensor, points: Tensor
+    given: Tensor,
+    out: Tensor,
+    transposed: bool,
+    index: Tensor,
+    source: Tensor,
+    queries: Tensor,
+    points: Tensor,
+    scale: float,
 ) -> None:
     channels, k = out.shape[1], index.shape[1]
     columns = min(max(triton.next_power_of_2(channels), 16), 64)
     launch(
         _kernel_point_sum,
         (len(index), triton.cdiv(channels, columns)),
-        *(index, given, out, source, queries, points, k, channels, len(points)),
+        *(index, given, out, source, queries, points, scale, k, channels, len(points)),
         SLOTS=max(triton.next_power_of_2(k), 16),
         COLUMNS=columns,
         TRANSPOSED=transposed,
         ALIGN=alignment(channels),
         PRECISION=dot_precision(given),
-        num_warps=2,
     )
 
 
@@ -69,6 +93,11 @@ def _gather_sum(
         tl.store(out + query * channels + column, total, inside)
 
 
+@tuned(
+    *(triton.Config({"ROWS": 1024 // columns, "COLUMNS": columns}) for columns in (32, 16, 64)),
+    key=["channels", "TRANSPOSED"],
+    sums=["out"],
+)
 @triton.jit(do_not_specialize=["size", "channels"])
 def _pospool(
     index,
@@ -80,6 +109,7 @@ def _pospool(
     source,
     queries,
     waves,
+    scale,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
     ALIGN: tl.constexpr,
@@ -92,9 +122,9 @@ def _pospool(
         found, used = found + real.to(tl.float32), tl.where(real, slot + 1, used)
     share = 1 / tl.maximum(found, 1)
     x, y, z = load_xyz(queries, query, query < size)
-    along_x = tl.load(waves + column, column < channels, other=0)
-    along_y = tl.load(waves + channels + column, column < channels, other=0)
-    along_z = tl.load(waves + 2 * channels + column, column < channels, other=0)
+    along_x = scale * tl.load(waves + column, column < channels, other=0)
+    along_y = scale * tl.load(waves + channels + column, column < channels, other=0)
+    along_z = scale * tl.load(waves + 2 * channels + column, column < channels, other=0)
     phase = tl.load(waves + 3 * channels + column, column < channels, other=0)
     total = tl.zeros((ROWS, COLUMNS), tl.float32)
     if TRANSPOSED:
@@ -114,6 +144,7 @@ def _pospool(
         tl.store(out + query * channels + column, total * share, inside)
 
 
+@tuned(*(triton.Config({}, warps) for warps in (2, 1, 4)), key=["SLOTS", "COLUMNS", "TRANSPOSED"], sums=["out"])
 @triton.jit
 def _kernel_point_sum(
     index,
@@ -122,6 +153,7 @@ def _kernel_point_sum(
     source,
     queries,
     points,
+    scale,
     k,
     channels,
     size,
@@ -138,9 +170,9 @@ def _kernel_point_sum(
     row = tl.load(index + query * k + slot, slot < k, other=-1).to(tl.int64)
     x, y, z = load_xyz(source, row, row >= 0)
     kernel_x, kernel_y, kernel_z = load_xyz(points, point, point < size)
-    x = (x - tl.load(queries + 3 * query))[None, :] - kernel_x[:, None]
-    y = (y - tl.load(queries + 3 * query + 1))[None, :] - kernel_y[:, None]
-    z = (z - tl.load(queries + 3 * query + 2))[None, :] - kernel_z[:, None]
+    x = (x - tl.load(queries + 3 * query))[None, :] * scale - kernel_x[:, None]
+    y = (y - tl.load(queries + 3 * query + 1))[None, :] * scale - kernel_y[:, None]
+    z = (z - tl.load(queries + 3 * query + 2))[None, :] * scale - kernel_z[:, None]
     influence = tl.maximum(1 - tl.sqrt(x * x + y * y + z * z), 0)
     neighbour, real = row[:, None] * channels + column, (row[:, None] >= 0) & (column < channels)
     slab, inside = (query * size + point[:, None]) * channels + column, (point[:, None] < size) & (column < channels)

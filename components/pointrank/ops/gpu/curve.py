@@ -11,8 +11,7 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
-from pointrank.ops.gpu.launch import launch
-from pointrank.ops.gpu.tiles import load_xyz
+from pointrank.ops.gpu.tiles import launch_rows, load_xyz, own_rows
 
 RUN = 32
 """Points in the shortest run, and short runs in a long one."""
@@ -41,16 +40,16 @@ class Curve(NamedTuple):
 def build_curve(clouds: Clouds) -> Curve:
     size, span = len(clouds.xyz), clouds.xyz.aminmax()
     keys = clouds.xyz.new_empty(size, dtype=torch.int64)
-    launch(_keys, (triton.cdiv(size, 512),), keys, size, clouds.xyz, clouds.owner, *span, BLOCK=512)
+    launch_rows(_keys, keys, clouds.xyz, clouds.owner, *span)
     keys, rows = keys.sort()
     return Curve(keys, rows, torch.nn.functional.pad(clouds.xyz[rows], (0, 0, 0, -size % RUN**2)), *span)
 
 
 @triton.jit(do_not_specialize=["size"])
-def _keys(keys, size, xyz, owners, lowest, highest, BLOCK: tl.constexpr):
-    row = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
-    x, y, z = load_xyz(xyz, row, row < size)
-    tl.store(keys + row, curve_key(tl.load(owners + row, row < size, other=0), x, y, z, lowest, highest), row < size)
+def _keys(keys, size, xyz, owners, lowest, highest):
+    row, inside = own_rows(size)
+    x, y, z = load_xyz(xyz, row, inside)
+    tl.store(keys + row, curve_key(tl.load(owners + row, inside, other=0), x, y, z, lowest, highest), inside)
 
 
 @triton.jit

@@ -1,4 +1,4 @@
-"""Edges and attentive pooling in Triton. The backward pass makes the scores again instead of keeping them."""
+"""Edges, and attentive pooling of wide rows. The backward pass makes the scores again instead of keeping them."""
 
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
@@ -10,7 +10,9 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from pointrank.ops.dense import product_dtype
 from pointrank.ops.edges import Edges
+from pointrank.ops.gpu.attention import grow_softmax
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import alignment, launch_tiles, tile
 
@@ -18,12 +20,13 @@ EDGES = 128
 """Those that a program relates."""
 
 
-def relate(source: Tensor, centres: Tensor, index: Tensor, unit: float) -> Tensor:
-    """The `relation` of edges with their padding in place."""
-    relation = source.new_empty(index.numel(), 10)
-    grid = (triton.cdiv(len(relation), EDGES),)
-    launch(_relate, grid, source, centres, index, relation, len(relation), index.shape[1], float(unit), EDGES=EDGES)
-    return relation
+def relate(source: Tensor, centres: Tensor, index: Tensor, unit: float) -> tuple[Tensor, ...]:
+    """The `start`, `count`, `mask` and `relation` of edges with their padding in place."""
+    (size, k), edges = index.shape, index.numel()
+    mask, relation = index.new_empty(edges, dtype=torch.bool), source.new_empty(edges, 10, dtype=product_dtype(source))
+    results, given = (index.new_empty(size), index.new_empty(size), mask, relation), (index.contiguous(), edges, k)
+    launch(_relate, (triton.cdiv(edges, EDGES),), source, centres, *given, float(unit), *results, EDGES=EDGES)
+    return results
 
 
 def attend(values: Tensor, scores: Tensor, code: Tensor, weight: Tensor, edges: Edges) -> tuple[Tensor, Tensor]:
@@ -58,10 +61,15 @@ def _launch(kernel: Any, edges: Edges, out: Tensor, *tensors: Tensor) -> None:
 
 
 @triton.jit(do_not_specialize=["edges"])
-def _relate(source, centres, index, relation, edges, k, unit, EDGES: tl.constexpr):
+def _relate(source, centres, index, edges, k, unit, starts, counts, mask, relation, EDGES: tl.constexpr):
     edge = tl.program_id(0).to(tl.int64) * EDGES + tl.arange(0, EDGES)[:, None]
     column = tl.arange(0, 16)[None, :]
     row = tl.load(index + edge, edge < edges, other=-1).to(tl.int64)
+    slot, first = edge % k, (edge < edges) & (edge % k == 0)
+    last = (row >= 0) & (tl.load(index + edge + 1, (row >= 0) & (slot + 1 < k), other=-1) < 0)
+    tl.store(starts + edge // k, edge, first)
+    tl.store(counts + edge // k, tl.where(last, slot + 1, 0), last | (first & (row < 0)))  # padding follows the rest
+    tl.store(mask + edge, row >= 0, edge < edges)
     wanted, axis = (row >= 0) & (column < 10), (column + 2) % 3
     centre = tl.load(centres + edge // k * 3 + axis, wanted, other=0.0)
     neighbour = tl.load(source + row * 3 + axis, wanted, other=0.0)
@@ -95,9 +103,7 @@ def _attend(
         edge = centre * k + slot
         row = tl.load(rows + edge, centre < size, other=-1).to(tl.int64)
         score, value = _read(values, scores, code, held, edge, row, column, width, half, inside & (row >= 0))
-        new_peak = tl.maximum(peak, score)
-        kept, share = tl.exp(peak - new_peak), tl.exp(score - new_peak)
-        peak, total, pooled = new_peak, total * kept + share, pooled * kept + share * value
+        peak, total, pooled = grow_softmax(peak, total, pooled, score, value)
     tl.store(out + centre * width + column, pooled / total, inside)
     tl.store(normaliser + centre * width + column, peak + tl.log(total), inside)
 

@@ -3,7 +3,6 @@
 # Triton reads the annotations of a kernel as types to compile for, so its run-time arguments have none.
 # mypy: allow-untyped-defs
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -26,17 +25,18 @@ NO_ROW = tl.constexpr(0x7F000000)
 
 
 def search(source: Clouds, queries: Clouds, k: int, radius: float | None) -> Tensor:
-    found = torch.full((len(queries.xyz), k), -1, dtype=torch.int32, device=queries.xyz.device)
+    found = queries.start.new_empty(len(queries.xyz), k)
     batch, block = len(source.count), max(triton.next_power_of_2(source.width), 256)
     shared = found, k, batch, source.start, source.count, queries.start, queries.count
-    limit = float(radius or 0) ** 2
+    scanned, limit = (*shared, len(found), source.xyz, queries.xyz), float(radius or 0) ** 2
     if radius is None and source.width * max(k, 4) <= 4 * SMALL:
         rows = max(2048 // block, 1)
-        launch(_scan_nearest, (len(found) // rows + batch,), *shared, source.xyz, queries.xyz, ROWS=rows, BLOCK=block)
+        launch(_scan_nearest, (len(found) // rows + batch,), *scanned, ROWS=rows, BLOCK=block)
     elif radius is not None and source.width <= 4 * SMALL:
         grid = (len(found) // BALL_ROWS + batch,)
-        launch(_scan_ball, grid, *shared, source.xyz, queries.xyz, limit, ROWS=BALL_ROWS, BLOCK=128)
+        launch(_scan_ball, grid, *scanned, limit, ROWS=BALL_ROWS, BLOCK=128)
     else:
+        found.fill_(-1)
         groups = queries.derived(build_curve)
         launch(
             _walk_runs,
@@ -85,27 +85,43 @@ def own_queries(batch, starts, counts, ROWS: tl.constexpr):
 def write_ranked(found, k, query, active, keys, empty, AXIS: tl.constexpr):
     for rank in range(k):
         least = tl.min(keys, AXIS)
-        tl.store(found + query.to(tl.int64) * k + rank, least.to(tl.int32), active & (least < empty))
+        tl.store(found + query.to(tl.int64) * k + rank, tl.where(least < empty, least.to(tl.int32), -1), active)
         keys = tl.where(keys == tl.expand_dims(least, AXIS), empty, keys)
 
 
-@triton.jit(do_not_specialize=["k", "batch"])
+@triton.jit
+def _write_none(found, k, size, query, active, is_last, filled):
+    """-1 in the slots past those `filled`. The last cloud's programs reach the padding, and take that too."""
+    own, filled = (
+        query < tl.where(is_last, size, tl.max(tl.where(active, query + 1, 0), 0)),
+        tl.where(active, filled, 0),
+    )
+    for first in range(0, k, 16):
+        slot = first + tl.arange(0, 16)[None, :]
+        tl.store(
+            found + query[:, None].to(tl.int64) * k + slot, -1, own[:, None] & (slot >= filled[:, None]) & (slot < k)
+        )
+
+
+@triton.jit(do_not_specialize=["k", "batch", "size"])
 def _scan_nearest(
-    found, k, batch, starts, counts, query_starts, query_counts, xyz, query_xyz, ROWS: tl.constexpr, BLOCK: tl.constexpr
-):
+    found, k, batch, starts, counts, query_starts, query_counts, size, xyz, query_xyz,
+    ROWS: tl.constexpr, BLOCK: tl.constexpr,
+):  # fmt: skip
     cloud, leader, left = own_queries(batch, query_starts, query_counts, ROWS)
+    query, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
+    _write_none(found, k, size, query, active, cloud == batch - 1, k)
     if left <= 0:
         return
-    query, active = leader + tl.arange(0, ROWS), tl.arange(0, ROWS) < left
     row, real = tl.load(starts + cloud) + tl.arange(0, BLOCK), tl.arange(0, BLOCK) < tl.load(counts + cloud)
     x, y, z = load_xyz(query_xyz, query, active)
     keys = rank_key(_distances(xyz, row, real, x, y, z), row[None, :])
     write_ranked(found, k, query, active, tl.where(real[None, :], keys, EMPTY), EMPTY, 1)
 
 
-@triton.jit(do_not_specialize=["batch"])
+@triton.jit(do_not_specialize=["batch", "size"])
 def _scan_ball(
-    found, k, batch, starts, counts, query_starts, query_counts, xyz, query_xyz, limit,
+    found, k, batch, starts, counts, query_starts, query_counts, size, xyz, query_xyz, limit,
     ROWS: tl.constexpr, BLOCK: tl.constexpr,
 ):  # fmt: skip
     cloud, leader, left = own_queries(batch, query_starts, query_counts, ROWS)
@@ -121,6 +137,7 @@ def _scan_ball(
         tl.store(found + query[:, None].to(tl.int64) * k + slot, row[None, :], inside & (slot < k))
         filled += tl.sum(inside.to(tl.int32), 1)
         first += BLOCK
+    _write_none(found, k, size, query, active, cloud == batch - 1, filled)
 
 
 @triton.jit

@@ -9,10 +9,10 @@ import triton.language as tl
 from torch import Tensor
 
 from pointrank.ops.clouds import Clouds
+from pointrank.ops.gpu.cells import cell_means
 from pointrank.ops.gpu.curve import box_gap, build_curve, key_distance, rank_key
 from pointrank.ops.gpu.launch import launch
 from pointrank.ops.gpu.tiles import load_xyz
-from pointrank.ops.plain import cell_means
 
 __all__ = ["cell_means", "farthest_points"]
 
@@ -45,7 +45,8 @@ def _in_registers(chosen, n, xyz, starts, counts, BLOCK: tl.constexpr):
     for taken in range(1, tl.minimum(count, n)):
         dx, dy, dz = x - tl.load(xyz + 3 * last), y - tl.load(xyz + 3 * last + 1), z - tl.load(xyz + 3 * last + 2)
         gap = tl.where(place == last, -1.0, tl.minimum(gap, dx * dx + dy * dy + dz * dz))
-        last = tl.argmax(gap, 0, tie_break_left=True)
+        bits = gap.to(tl.int32, bitcast=True)  # a warp reduces integers in one instruction, and these keep their order
+        last = tl.min(tl.where(bits == tl.max(bits, 0), place, BLOCK), 0)
         tl.store(chosen + cloud * n + taken, last)
 
 

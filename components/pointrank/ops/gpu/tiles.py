@@ -16,6 +16,8 @@ TILE = 1024
 """Elements in a tile: eight for each thread of four warps."""
 ALIGN = 8
 """Rows of a multiple of so many channels are read and multiplied in whole vectors."""
+BLOCK = tl.constexpr(256)
+"""The rows of a program that does a little for each."""
 
 
 def alignment(channels: int) -> int:
@@ -28,14 +30,10 @@ def dot_precision(x: Tensor) -> str:
     return "ieee" if x.dtype == torch.float32 else "tf32"
 
 
-def tile_shape(channels: int) -> tuple[int, int]:
-    columns = min(triton.next_power_of_2(max(channels, 1)), 32)
-    return min(TILE // columns, 128), columns
-
-
 def launch_tiles(kernel: Any, index: Tensor, channels: int, *arguments: Any, **constants: Any) -> None:
     """Run `kernel(index, queries, k, channels, *arguments)` on every tile of the queries x channels table."""
-    rows, columns = tile_shape(channels)
+    columns = min(triton.next_power_of_2(max(channels, 1)), 32)
+    rows = min(TILE // columns, 128)
     grid = triton.cdiv(len(index), rows), triton.cdiv(channels, columns)
     launch(
         kernel,
@@ -49,6 +47,18 @@ def launch_tiles(kernel: Any, index: Tensor, channels: int, *arguments: Any, **c
         ALIGN=alignment(channels),
         **constants,
     )
+
+
+def launch_rows(kernel: Any, first: Tensor, *arguments: Any, **constants: Any) -> None:
+    """Run `kernel(first, size, *arguments)` on every BLOCK of the rows of `first`."""
+    launch(kernel, (triton.cdiv(len(first), BLOCK.value),), first, len(first), *arguments, **constants)
+
+
+@triton.jit
+def own_rows(size):
+    """This program's BLOCK of rows, and which of them exist."""
+    row = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    return row, row < size
 
 
 @triton.jit
@@ -70,3 +80,10 @@ def load_rows(table, row, real, column, channels):
 def load_xyz(xyz, row, real):
     at = xyz + 3 * row
     return tl.load(at, real, other=0), tl.load(at + 1, real, other=0), tl.load(at + 2, real, other=0)
+
+
+@triton.jit
+def store_xyz(xyz, row, real, x, y, z):
+    tl.store(xyz + 3 * row, x, real)
+    tl.store(xyz + 3 * row + 1, y, real)
+    tl.store(xyz + 3 * row + 2, z, real)
