@@ -146,7 +146,7 @@ class _LayerMax(torch.autograd.Function):
         tiling.launch(forward.measure_peaks, (down, tiling.across), norm.weight, *results, ROWS=GROUPS, num_warps=4)
         out, lines = _apply(ctx, Tiling(Rows(peaks, None), ctx.dtype), sums, norm, None)
         ctx.save_for_backward(lines, peaks, winners, None if even else groups.owner, *rows)
-        ctx.width = groups.width if even else 0
+        ctx.width = groups.width if even else None
         return out
 
     @staticmethod

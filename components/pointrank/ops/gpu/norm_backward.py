@@ -15,7 +15,10 @@ from pointrank.ops.gpu.tables import Table, add, add_to_line, read, read_line, w
 
 
 class Flow(NamedTuple):
-    """The gradient that reaches normalised rows. Without one, only their statistics were used."""
+    """The gradient that reaches normalised rows. Without one, only their statistics were used.
+
+    One of the last two fields is None: Triton 3.6 loses the constants of nested tuples unless another follows them.
+    """
 
     gradient: Table | None = None
     slope: float = 1.0
@@ -23,7 +26,7 @@ class Flow(NamedTuple):
     """With these, `gradient` has a row for each group, and each of its values goes to one row."""
     owners: Tensor | None = None
     """Each row's group, unless all groups have `width` rows."""
-    width: int = 0
+    width: int | None = None
 
 
 @kernel

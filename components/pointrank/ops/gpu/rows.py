@@ -32,7 +32,7 @@ class Source(NamedTuple):
     bias: Tensor | None
     offsets: Table | None
     dtype: Any
-    """A constant: what the product is multiplied in."""
+    """A constant: what the product is multiplied in. Triton 3.6 needs a constant after the nested tuples."""
 
 
 class Tiling:
