@@ -107,7 +107,9 @@ def _tile(name: str, xyz: np.ndarray, classes: np.ndarray, confidence: np.ndarra
 def _runs(xyz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """An order that puts the points of a cell together, and those runs, as `predict` has them."""
     (x, y), (counts,) = totals(cells := cells_of(xyz, MODEL.cell), [None])
-    return np.lexsort(cells[::-1]), np.rec.fromarrays([x, y, 0 * x, counts], names="x,y,file,count")
+    return np.lexsort(cells[::-1]), np.rec.fromarrays(
+        [x, y, 0 * x, counts], [(name, int) for name in ("x", "y", "file", "count")]
+    )
 
 
 def main() -> None:
@@ -116,7 +118,7 @@ def main() -> None:
     parser.add_argument("measure", choices=measures)
     parser.add_argument("argument", nargs="?")
     given = parser.parse_args()
-    measures[given.measure](*filter(None, [given.argument]))  # type: ignore[operator]
+    measures[given.measure](*filter(None, [given.argument]))
 
 
 if __name__ == "__main__":
