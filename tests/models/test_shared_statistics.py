@@ -45,7 +45,7 @@ def cut(batch, clouds, rows):
     return replace(batch, xyz=xyz, features=features, counts=counts, labels=labels, category=category)
 
 
-@pytest.mark.parametrize("spec", [SCENE, SHAPE], ids=["scene", "shape"])
+@pytest.mark.parametrize("spec", [pytest.param(SCENE, marks=pytest.mark.slow), SHAPE], ids=["scene", "shape"])
 @pytest.mark.parametrize("name", NETWORKS)
 def test_workers_sum_to_one_process_even_if_one_has_no_points(name, spec):
     torch.manual_seed(0)
