@@ -48,7 +48,8 @@ class Sites:
     def of_points(cls, points: Clouds, cell: float, capacities: tuple[int, ...] = ()) -> tuple["Sites", Tensor]:
         """Also gives each point's site, int32 [R]; -1 at padding. Too small a capacity is an error."""
         keys, voxels = kernels(points.xyz, "sites").voxel_keys(points, 1 / cell)
-        return _distinct(points, *keys.sort(), voxels, capacities)
+        keys, order = keys.sort()
+        return _distinct(points, keys, order, voxels, capacities)
 
     def coarser(self) -> tuple["Sites", Tensor, Links]:
         """The sites of twice the size; each of these sites' parent; and the links from the eight children."""

@@ -1,5 +1,7 @@
 """The maximum over neighbours."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from numba import prange
@@ -26,6 +28,7 @@ def scatter_max(gradient: Tensor, winners: Tensor, out: Tensor) -> None:
 def _gather_max(features: Array, index: Array, index_bits: Array, out: Array, winners: Array) -> None:
     """Rows are only ever moved, so they travel as floats."""
     for query in prange(len(index)):
+        ahead: Any = np.int64(query) + 1
         first, end = 0, index.shape[1]
         while end and index[query, end - 1] < 0:
             end -= 1
@@ -33,7 +36,7 @@ def _gather_max(features: Array, index: Array, index_bits: Array, out: Array, wi
             first += 1
         for column in range(0, out.shape[1], LANES):
             for slot in range(index.shape[1]):
-                prefetch(features, index[min(np.int64(query) + 1, len(index) - 1), slot], column)
+                prefetch(features, index[min(ahead, len(index) - 1), slot], column)
             held = load(features, index[query, first], column) if end else splat(0)
             if len(winners):
                 winner = splat(index_bits[query, first])
