@@ -1,4 +1,4 @@
-"""Time `pointrank predict` on synthetic surveys: python -m benchmarks.prediction [large tiles host] [--device cuda]
+"""Time `pointrank predict` on synthetic surveys: python -m benchmarks.prediction [large small smrf tiles host]
 
 Each function returns its figures by name. "Warm" is the command within a process that has run it before, so without
 imports and compilation; "whole" is the command from its start to its exit.
@@ -7,6 +7,7 @@ imports and compilation; "whole" is the command from its start to its exit.
 import argparse
 import math
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -47,6 +48,24 @@ def large_file(device: str = "auto", checkpoint: str = CHECKPOINT, millions: flo
     return figures | {"warm_over_laspy": warm_s / laspy_s, "whole_over_laspy": whole_s / laspy_s, "peak_mb": peak}
 
 
+def small_file(device: str = "auto", checkpoint: str = CHECKPOINT, millions: float = 0.025) -> Figures:
+    """The median of three whole commands, beside importing torch and nothing else."""
+    with _scratch(device, checkpoint) as (folder, _):
+        survey = _write_survey(folder / "survey.laz", round(millions * 1e6))
+        whole_s = statistics.median(_whole_command(survey, device, checkpoint)[0] for _ in range(3))
+    import_s, _ = _timed(subprocess.check_call, [sys.executable, "-c", "import os, torch; os._exit(0)"])
+    return {"whole_s": whole_s, "import_torch_s": import_s}
+
+
+def beside_smrf(device: str = "auto", checkpoint: str = CHECKPOINT, millions: float = 5) -> Figures:
+    """The whole command, beside PDAL's ground filter from LAZ to LAZ. That finds only the ground, on one core."""
+    with _scratch(device, checkpoint) as (folder, _):
+        survey = _write_survey(folder / "survey.laz", round(millions * 1e6))
+        smrf_s, _ = _timed(subprocess.check_call, ["pdal", "translate", survey, folder / "ground.laz", "smrf"])
+        whole_s, _ = _whole_command(survey, device, checkpoint)
+    return {"smrf_s": smrf_s, "whole_s": whole_s, "whole_over_smrf": whole_s / smrf_s}
+
+
 def small_tiles(device: str = "auto", checkpoint: str = CHECKPOINT, tiles: int = 2000) -> Figures:
     """Tiles of 10 m, beside the same points in one file."""
     with _scratch(device, checkpoint) as (folder, predict):
@@ -71,7 +90,7 @@ def small_tiles(device: str = "auto", checkpoint: str = CHECKPOINT, tiles: int =
     }
 
 
-def host_work(device: str = "cpu", checkpoint: str = CHECKPOINT, millions: float = 10) -> Figures:
+def host_work(device: str = "cpu", checkpoint: str = CHECKPOINT, millions: float = 50) -> Figures:
     """Core-seconds for a million points, in all processes, when the device takes no time at all."""
 
     def instant(_: Classifier, regions: Iterable[Region], **__: bool) -> Iterator[Prediction]:
@@ -148,7 +167,7 @@ def _whole_command(survey: Path, device: str, checkpoint: str) -> tuple[float, f
     options = {"checkpoint": checkpoint, "input": survey, "output": survey.with_name("whole.laz"), "device": device}
     words = [sys.executable, "-m", "pointrank", "predict", *(f"--{name}={value}" for name, value in options.items())]
     peak, started = 0, time.perf_counter()
-    process = psutil.Popen(words, stdout=subprocess.DEVNULL)
+    process = psutil.Popen([*words, "--overwrite"], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, process.memory_info().rss)
@@ -159,17 +178,17 @@ def _whole_command(survey: Path, device: str, checkpoint: str) -> tuple[float, f
 
 
 def main() -> None:
-    timings = {"large": large_file, "tiles": small_tiles, "host": host_work}
+    timings = {"large": large_file, "small": small_file, "smrf": beside_smrf, "tiles": small_tiles, "host": host_work}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("timings", nargs="*", default=list(timings), help=f"Any of {', '.join(timings)}.")
     parser.add_argument("--checkpoint", default=CHECKPOINT, help="A folder is named by its absolute path.")
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--millions", type=float, default=50, help="Of points in the large file.")
-    parser.add_argument("--tiles", type=int, default=2000)
+    parser.add_argument("--millions", type=float, help="Of points in a file, in place of each timing's own number.")
+    parser.add_argument("--tiles", type=int)
     options = parser.parse_args()
     for name in options.timings:
         size = options.tiles if name == "tiles" else options.millions
-        figures = timings[name](options.device, options.checkpoint, size)
+        figures = timings[name](options.device, options.checkpoint, *filter(None, [size]))
         print(f"{name}: " + ", ".join(f"{key} {value:,.2f}" for key, value in figures.items()), flush=True)
 
 
