@@ -208,8 +208,11 @@ def _only(samples: Samples, numbers: np.ndarray) -> Samples:
     places, owner = ranges(starts(samples.counts)[chosen], samples.counts[chosen])
     return replace(
         samples,
-        **{name: take(getattr(samples, name), places) for name in ("xyz", "labels", "rows")},
-        **{name: getattr(samples, name)[chosen] for name in ("counts", "region")},
+        xyz=take(samples.xyz, places),
+        labels=take(samples.labels, places),
+        rows=take(samples.rows, places),
+        counts=samples.counts[chosen],
+        region=samples.region[chosen],
         attributes={name: take(values, places) for name, values in samples.attributes.items()},
         recorded={name: has[chosen] for name, has in samples.recorded.items()},
         owner=owner,
